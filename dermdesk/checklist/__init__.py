@@ -1,0 +1,1 @@
+"""The seven criteria and their scores."""

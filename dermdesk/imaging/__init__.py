@@ -1,0 +1,1 @@
+"""Read a photo, judge it, measure it, align two."""

@@ -1,0 +1,1 @@
+"""Model bundles, ONNX Runtime, and the analysis of one lesion."""

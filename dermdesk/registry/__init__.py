@@ -1,0 +1,1 @@
+"""A melanoma registry: reading it, its indices, its study and similar patients."""

@@ -1,0 +1,1 @@
+"""PDF, workbook and CSV output."""

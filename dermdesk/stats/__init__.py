@@ -1,0 +1,1 @@
+"""Fits, metrics, curves and conformal sets. Knows no melanoma."""

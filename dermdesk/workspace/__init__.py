@@ -1,0 +1,1 @@
+"""Patients, lesions and visits in an encrypted store."""

@@ -1,0 +1,1 @@
+"""Data sets, networks, recipes, fitting, evaluation and export."""
