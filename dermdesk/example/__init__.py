@@ -1,0 +1,1 @@
+"""Synthetic lesions and a synthetic registry, for trying DermDesk without patient data."""

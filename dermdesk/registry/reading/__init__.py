@@ -1,0 +1,1 @@
+"""Turn a clinic's spreadsheet into a `Registry`."""

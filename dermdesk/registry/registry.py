@@ -1,0 +1,62 @@
+"""A table of patients in the stored units: a registry, or the patients to score against one."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from dermdesk.registry.fields import FIELDS
+
+# Patients who came without an id are "row-1", "row-2"... Such an id names nobody in another table.
+NUMBERED_ID_PREFIX = "row-"
+
+
+def no_limits() -> pd.DataFrame:
+    columns = {"row": "int64", "field": "str", "below": "bool", "limit": "float64"}
+    return pd.DataFrame({name: pd.Series(dtype=dtype) for name, dtype in columns.items()})
+
+
+@dataclass(frozen=True, eq=False)
+class Registry:
+    # One row for each patient, indexed from 0, and one column for each of `FIELDS`. Numbers, Clark
+    # level and yes or no (1 or 0) are float64; the id and category keys are text. Unknown is NaN.
+    frame: pd.DataFrame
+    name: str
+    synthetic: bool = False
+    # The user's statement that these patients were selected for a sentinel-node biopsy.
+    sentinel_cohort: bool = False
+    # What the import assumed or left out, in plain sentences that quote no cell.
+    notes: tuple[str, ...] = ()
+    # The cells that gave a reporting limit, such as "<0.5", in place of a value: `row`, `field`,
+    # `below` and the `limit` in the stored unit. The frame holds a stand-in for each.
+    limits: pd.DataFrame = field(default_factory=no_limits)
+
+    def __len__(self) -> int:
+        return len(self.frame)
+
+    def has(self, key: str) -> bool:
+        """Whether any patient has a value for this field."""
+        return bool(self.frame[key].notna().any())
+
+
+def patient_frame(columns: Mapping[str, Any]) -> pd.DataFrame:
+    """A registry's frame from any of its columns, in which None or NaN is unknown.
+
+    Missing ids are numbered, and missing corrected calcium comes from calcium and albumin.
+    """
+    frame = pd.DataFrame(dict(columns)).reset_index(drop=True).reindex(columns=list(FIELDS))
+    frame = frame.astype({key: "float64" if f.numeric else "str" for key, f in FIELDS.items()})
+    unnamed = np.flatnonzero(frame["id"].isna())
+    frame.loc[unnamed, "id"] = [f"{NUMBERED_ID_PREFIX}{row + 1}" for row in unnamed]
+    corrected = (frame["calcium_mg_dl"] + 0.8 * (4.0 - frame["albumin_g_dl"])).round(6)
+    corrected = corrected.where(corrected.between(*FIELDS["corrected_calcium_mg_dl"].plausible))
+    frame["corrected_calcium_mg_dl"] = frame["corrected_calcium_mg_dl"].fillna(corrected)
+    return frame
+
+
+def one_patient(values: Mapping[str, float | str | None], synthetic: bool = False) -> Registry:
+    """One patient to score, from stored values by field key. A key left out is unknown."""
+    columns = {key: [value] for key, value in {"id": None, **values}.items()}
+    return Registry(patient_frame(columns), "Patient", synthetic)
