@@ -1,21 +1,25 @@
 """A table of patients in the stored units: a registry, or the patients to score against one."""
 
-from collections.abc import Mapping
+import json
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from dermdesk.errors import InputError
 from dermdesk.registry.fields import FIELDS
 
 # Patients who came without an id are "row-1", "row-2"... Such an id names nobody in another table.
 NUMBERED_ID_PREFIX = "row-"
 
+_FORMAT = 1
+_LIMIT_COLUMNS = {"row": "int64", "field": "str", "below": "bool", "limit": "float64"}
 
-def no_limits() -> pd.DataFrame:
-    columns = {"row": "int64", "field": "str", "below": "bool", "limit": "float64"}
-    return pd.DataFrame({name: pd.Series(dtype=dtype) for name, dtype in columns.items()})
+
+def limit_frame(rows: Iterable[Sequence[object]] = ()) -> pd.DataFrame:
+    return pd.DataFrame(list(rows), columns=list(_LIMIT_COLUMNS)).astype(_LIMIT_COLUMNS)
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +35,7 @@ class Registry:
     notes: tuple[str, ...] = ()
     # The cells that gave a reporting limit, such as "<0.5", in place of a value: `row`, `field`,
     # `below` and the `limit` in the stored unit. The frame holds a stand-in for each.
-    limits: pd.DataFrame = field(default_factory=no_limits)
+    limits: pd.DataFrame = field(default_factory=limit_frame)
 
     def __len__(self) -> int:
         return len(self.frame)
@@ -39,6 +43,33 @@ class Registry:
     def has(self, key: str) -> bool:
         """Whether any patient has a value for this field."""
         return bool(self.frame[key].notna().any())
+
+    def to_bytes(self) -> bytes:
+        known = self.frame.dropna(axis=1, how="all").astype(object)
+        content = {
+            "format": _FORMAT,
+            "name": self.name,
+            "synthetic": self.synthetic,
+            "sentinel_cohort": self.sentinel_cohort,
+            "notes": self.notes,
+            "columns": known.where(known.notna(), None).to_dict("list"),
+            "limits": self.limits.to_numpy(object).tolist(),
+        }
+        return json.dumps(content).encode()
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "Registry":
+        content = json.loads(data)
+        if content["format"] > _FORMAT:
+            raise InputError("This registry was saved by a newer DermDesk. Update to open it.")
+        return cls(
+            patient_frame(content["columns"]),
+            content["name"],
+            content["synthetic"],
+            content["sentinel_cohort"],
+            tuple(content["notes"]),
+            limit_frame(content["limits"]),
+        )
 
 
 def patient_frame(columns: Mapping[str, Any]) -> pd.DataFrame:
