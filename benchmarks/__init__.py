@@ -1,0 +1,1 @@
+"""Timings of every feature. Each module here has `cases(folder)`: see `benchmarks.timing`."""
