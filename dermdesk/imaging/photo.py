@@ -1,27 +1,146 @@
-"""Read a photo as upright sRGB."""
+"""Read a photo, in any form that a clinic has it, as upright sRGB."""
 
+import io
+import stat
+import struct
+import warnings
+from contextlib import suppress
 from dataclasses import dataclass
+from datetime import date
 from pathlib import Path
+from typing import BinaryIO
 
-from PIL import Image, ImageOps
+from PIL import ExifTags, Image, UnidentifiedImageError
 
 from dermdesk.errors import InputError
+from dermdesk.imaging.colour import to_eight_bits, to_srgb
+from dermdesk.imaging.photo_limits import check_file_size, check_pixels
+
+PHOTO_SUFFIXES = (
+    ".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".tif", ".tiff", ".bmp", ".webp",
+    ".heic", ".heif", ".hif", ".dcm", ".dicom",
+)  # fmt: skip
+# Pillow knows many more, and hands some of them to other programs.
+_FORMATS = ["JPEG", "PNG", "TIFF", "BMP", "WEBP"]
+_DAMAGED = (OSError, ValueError, SyntaxError, EOFError, RuntimeError, TypeError, struct.error)
+
+_TO_UPRIGHT = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
 
 
 @dataclass(frozen=True, eq=False)
 class Photo:
-    # Upright, 8-bit sRGB. It may be smaller than the file's picture: see `read_photo`.
+    # Upright, 8-bit sRGB, with no metadata. It may be smaller than the file's: see `read_photo`.
     image: Image.Image
     name: str
     # The upright picture's width and height in the file.
     full_size: tuple[int, int]
+    taken: date | None = None
+    # Only a DICOM file names its patient.
+    patient_id: str | None = None
+    patient_name: str | None = None
 
 
 def read_photo(path: Path, at_least: int | None = None) -> Photo:
     """Read a photo. With `at_least`, it may shrink until its short side is that many pixels."""
+    with _open(path) as file:
+        return _decode(file, path.name, at_least)
+
+
+def read_photo_bytes(path: Path) -> bytes:
+    """A photo's file as it is, within the size limit."""
+    with _open(path) as file:
+        return file.read()
+
+
+def decode_photo(data: bytes, name: str, at_least: int | None = None) -> Photo:
+    """`read_photo`, for a file that is already in memory."""
+    check_file_size(len(data), name)
+    return _decode(io.BytesIO(data), name, at_least)
+
+
+def _open(path: Path) -> BinaryIO:
     try:
-        with Image.open(path) as image:
-            upright = ImageOps.exif_transpose(image).convert("RGB")
+        status = path.stat()
+        if not stat.S_ISREG(status.st_mode):
+            kind = "a folder" if stat.S_ISDIR(status.st_mode) else "not an ordinary file"
+            raise InputError(f"{path} is {kind}. Choose a photo.")
+        check_file_size(status.st_size, path.name)
+        return path.open("rb")
+    except (FileNotFoundError, ValueError) as error:
+        raise InputError(f"{path} does not exist.") from error
     except OSError as error:
-        raise InputError(f"{path.name} could not be read as a photo: {error}") from error
-    return Photo(upright, path.name, upright.size)
+        raise InputError(f"{path} could not be opened: {error.strerror}.") from error
+
+
+def _decode(file: BinaryIO, name: str, at_least: int | None) -> Photo:
+    # Cameras write faulty metadata beside sound pictures.
+    warnings.filterwarnings("ignore", module=r"(PIL|pydicom)(\.|$)")
+    head = file.read(132)
+    file.seek(0)
+    try:
+        if head[128:] == b"DICM":
+            from dermdesk.imaging.dicom import read_dicom
+
+            dicom = read_dicom(file, name)
+            image, size = _finish(dicom.image, at_least)
+            return Photo(image, name, size, dicom.taken, dicom.patient_id, dicom.patient_name)
+        source = _open_heif(file) if head[4:8] == b"ftyp" else Image.open(file, formats=_FORMATS)
+        check_pixels(source.size, name)
+        image, size = _finish(source, at_least)
+        return Photo(image, name, size, _taken(source))
+    except UnidentifiedImageError as error:
+        raise InputError(
+            f"{name} is not a photo, or is damaged. "
+            "DermDesk reads JPEG, PNG, TIFF, BMP, WebP, HEIC and DICOM."
+        ) from error
+    except _DAMAGED as error:
+        raise InputError(f"{name} is damaged or cut off, and cannot be read.") from error
+
+
+def _open_heif(file: BinaryIO) -> Image.Image:
+    from pi_heif import register_heif_opener
+
+    register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
+    return Image.open(file, formats=["HEIF"])
+
+
+def _finish(source: Image.Image, at_least: int | None) -> tuple[Image.Image, tuple[int, int]]:
+    """Shrink first: turning and colour conversion then have far fewer pixels to go through."""
+    size = source.size
+    if at_least:
+        source.draft(None, (at_least, at_least))
+    source.load()
+    # Read after loading, by which time Pillow has turned a TIFF itself, and libheif a HEIC.
+    orientation = _exif(source).get(ExifTags.Base.Orientation)
+    image = to_eight_bits(source)
+    if at_least and (factor := min(image.size) // at_least) > 1:
+        image = image.reduce(factor)
+    image = to_srgb(image, source.info.get("icc_profile"))
+    if orientation in _TO_UPRIGHT:
+        image = image.transpose(_TO_UPRIGHT[orientation])
+        size = (size[1], size[0]) if orientation >= 5 else size
+    # A plain image, tied to no file and with no EXIF to leak into an export.
+    image = image.copy() if image is source else image
+    image.info = {}
+    return image, size
+
+
+def _exif(image: Image.Image) -> Image.Exif:
+    with suppress(*_DAMAGED):
+        return image.getexif()
+    return Image.Exif()
+
+
+def _taken(image: Image.Image) -> date | None:
+    with suppress(*_DAMAGED, KeyError):
+        stamp = _exif(image).get_ifd(ExifTags.IFD.Exif)[ExifTags.Base.DateTimeOriginal]
+        return date.fromisoformat(stamp[:10].replace(":", "-"))
+    return None
