@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QImage, QPainter, QPixmap
@@ -21,6 +21,8 @@ from ui.widgets.text import Label
 if TYPE_CHECKING:
     from PySide6.QtPrintSupport import QPrinter
 
+    from dermdesk.reports.document import Pdf
+
 PAGE_WIDTH = 780
 PRINT_DPI = 300
 
@@ -28,17 +30,9 @@ PRINT_DPI = 300
 _pdfium = threading.Lock()
 
 
-class Pdf(Protocol):
-    @property
-    def data(self) -> bytes: ...
-
-    @property
-    def missing_characters(self) -> str: ...
-
-
 def preview_pdf(
     parent: QWidget,
-    build: Callable[[Progress], Pdf],
+    build: Callable[[Progress], "Pdf"],
     file_name: str,
     before_export: Callable[[], object] | None = None,
 ) -> "PdfPreview":
@@ -52,7 +46,7 @@ class PdfPreview(QDialog):
     def __init__(
         self,
         parent: QWidget,
-        build: Callable[[Progress], Pdf],
+        build: Callable[[Progress], "Pdf"],
         file_name: str,
         before_export: Callable[[], object] | None,
     ) -> None:
@@ -94,7 +88,7 @@ class PdfPreview(QDialog):
 
         width = round(PAGE_WIDTH * self.devicePixelRatioF())
 
-        def prepare(progress: Progress, publish: Callable[[Pdf | QImage], None]) -> None:
+        def prepare(progress: Progress, publish: Callable[["Pdf | QImage"], None]) -> None:
             pdf = build(progress)
             publish(pdf)
             for page in _render(pdf.data, width, progress):
@@ -102,7 +96,7 @@ class PdfPreview(QDialog):
 
         self._runner.stream(prepare, self._show, lambda _: None, self._give_up)
 
-    def _show(self, part: Pdf | QImage) -> None:
+    def _show(self, part: "Pdf | QImage") -> None:
         if isinstance(part, QImage):
             part.setDevicePixelRatio(self.devicePixelRatioF())
             sheet = QLabel(pixmap=QPixmap.fromImage(part))
@@ -112,11 +106,7 @@ class PdfPreview(QDialog):
         self._data = part.data
         self.save_button.setEnabled(True)
         self.print_button.setEnabled(True)
-        if part.missing_characters:
-            self.font_warning.set_text(
-                "No font on this computer covers these characters, so the report cannot show "
-                f"them as typed: {' '.join(part.missing_characters[:40])}"
-            )
+        self.font_warning.set_text(part.warning)
 
     def _give_up(self, error: InputError) -> None:
         owner = self.parentWidget()
