@@ -1,0 +1,1 @@
+"""Setting DermDesk up from a checkout, and building the self-contained app."""
