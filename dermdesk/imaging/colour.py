@@ -1,10 +1,38 @@
 """Any depth, transparency and colour space, as 8-bit sRGB."""
 
 import io
+import struct
 from functools import lru_cache
 
 import numpy as np
 from PIL import Image, ImageCms
+
+
+def _rgb_profile(*primaries: tuple[float, ...], gamma: float | None = None) -> bytes:
+    """LittleCMS's sRGB profile with other primaries (XYZ under D50) and, perhaps, curve."""
+    profile = bytearray(ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes())
+
+    def put(tag: bytes, skip: int, values: tuple[float, ...]) -> None:
+        (start,) = struct.unpack_from(">I", profile, profile.index(tag) + 4)
+        fixed_point = (round(value * 65536) for value in values)
+        struct.pack_into(f">{len(values)}i", profile, start + skip, *fixed_point)
+
+    for band, primary in zip((b"r", b"g", b"b"), primaries, strict=True):
+        put(band + b"XYZ", 8, primary)
+        if gamma:
+            put(band + b"TRC", 12, (gamma, 1, 0, 0, 0))
+    return bytes(profile)
+
+
+DISPLAY_P3 = _rgb_profile(
+    (0.51512, 0.24120, -0.00105), (0.29198, 0.69225, 0.04189), (0.15710, 0.06657, 0.78407)
+)
+ADOBE_RGB = _rgb_profile(
+    (0.60974, 0.31111, 0.01947),
+    (0.20528, 0.62567, 0.06087),
+    (0.14919, 0.06322, 0.74457),
+    gamma=563 / 256,
+)
 
 
 def to_eight_bits(image: Image.Image) -> Image.Image:

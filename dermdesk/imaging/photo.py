@@ -10,10 +10,12 @@ from datetime import date
 from pathlib import Path
 from typing import BinaryIO
 
-from PIL import ExifTags, Image, UnidentifiedImageError
+from PIL import Image, UnidentifiedImageError
+from PIL.ExifTags import IFD, Interop
+from PIL.ExifTags import Base as Tag
 
 from dermdesk.errors import InputError
-from dermdesk.imaging.colour import to_eight_bits, to_srgb
+from dermdesk.imaging.colour import ADOBE_RGB, DISPLAY_P3, to_eight_bits, to_srgb
 from dermdesk.imaging.photo_limits import check_file_size, check_pixels
 
 PHOTO_SUFFIXES = (
@@ -23,6 +25,8 @@ PHOTO_SUFFIXES = (
 # Pillow knows many more, and hands some of them to other programs.
 _FORMATS = ["JPEG", "PNG", "TIFF", "BMP", "WEBP"]
 _DAMAGED = (OSError, ValueError, SyntaxError, EOFError, RuntimeError, TypeError, struct.error)
+_NCLX_P3 = 12
+_DCF_ADOBE_RGB = "R03"
 
 _TO_UPRIGHT = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
@@ -84,6 +88,7 @@ def _decode(file: BinaryIO, name: str, at_least: int | None) -> Photo:
     # Cameras write faulty metadata beside sound pictures.
     warnings.filterwarnings("ignore", module=r"(PIL|pydicom)(\.|$)")
     head = file.read(132)
+    length = file.seek(0, io.SEEK_END)
     file.seek(0)
     try:
         if head[128:] == b"DICM":
@@ -94,6 +99,7 @@ def _decode(file: BinaryIO, name: str, at_least: int | None) -> Photo:
             return Photo(image, name, size, dicom.taken, dicom.patient_id, dicom.patient_name)
         source = _open_heif(file) if head[4:8] == b"ftyp" else Image.open(file, formats=_FORMATS)
         check_pixels(source.size, name)
+        _check_strips(source, length)
         image, size = _finish(source, at_least)
         return Photo(image, name, size, _taken(source))
     except UnidentifiedImageError as error:
@@ -106,10 +112,18 @@ def _decode(file: BinaryIO, name: str, at_least: int | None) -> Photo:
 
 
 def _open_heif(file: BinaryIO) -> Image.Image:
-    from pi_heif import register_heif_opener
+    from pillow_heif import register_heif_opener
 
     register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
     return Image.open(file, formats=["HEIF"])
+
+
+def _check_strips(image: Image.Image, length: int) -> None:
+    """libtiff would complain of a cut-off file on the console, beside our own message."""
+    tags = getattr(image, "tag_v2", {})
+    starts, sizes = tags.get(Tag.StripOffsets, ()), tags.get(Tag.StripByteCounts, ())
+    if any(start + size > length for start, size in zip(starts, sizes, strict=False)):
+        raise EOFError
 
 
 def _finish(source: Image.Image, at_least: int | None) -> tuple[Image.Image, tuple[int, int]]:
@@ -119,11 +133,11 @@ def _finish(source: Image.Image, at_least: int | None) -> tuple[Image.Image, tup
         source.draft(None, (at_least, at_least))
     source.load()
     # Read after loading, by which time Pillow has turned a TIFF itself, and libheif a HEIC.
-    orientation = _exif(source).get(ExifTags.Base.Orientation)
+    orientation = _exif(source).get(Tag.Orientation)
     image = to_eight_bits(source)
     if at_least and (factor := min(image.size) // at_least) > 1:
         image = image.reduce(factor)
-    image = to_srgb(image, source.info.get("icc_profile"))
+    image = to_srgb(image, _profile(source))
     if orientation in _TO_UPRIGHT:
         image = image.transpose(_TO_UPRIGHT[orientation])
         size = (size[1], size[0]) if orientation >= 5 else size
@@ -131,6 +145,18 @@ def _finish(source: Image.Image, at_least: int | None) -> tuple[Image.Image, tup
     image = image.copy() if image is source else image
     image.info = {}
     return image, size
+
+
+def _profile(image: Image.Image) -> bytes | None:
+    """The embedded colour profile, or the one that the file only names, as cameras do."""
+    if profile := image.info.get("icc_profile"):
+        return profile
+    if image.info.get("nclx_profile", {}).get("color_primaries") == _NCLX_P3:
+        return DISPLAY_P3
+    with suppress(*_DAMAGED, KeyError):
+        if _exif(image).get_ifd(IFD.Interop)[Interop.InteropIndex] == _DCF_ADOBE_RGB:
+            return ADOBE_RGB
+    return None
 
 
 def _exif(image: Image.Image) -> Image.Exif:
@@ -141,6 +167,6 @@ def _exif(image: Image.Image) -> Image.Exif:
 
 def _taken(image: Image.Image) -> date | None:
     with suppress(*_DAMAGED, KeyError):
-        stamp = _exif(image).get_ifd(ExifTags.IFD.Exif)[ExifTags.Base.DateTimeOriginal]
+        stamp = _exif(image).get_ifd(IFD.Exif)[Tag.DateTimeOriginal]
         return date.fromisoformat(stamp[:10].replace(":", "-"))
     return None
