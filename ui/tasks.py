@@ -4,6 +4,7 @@ A task is a plain function that takes a `Progress`. It must not touch a widget.
 """
 
 import threading
+import weakref
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
@@ -58,6 +59,9 @@ class TaskRunner(QObject):
         self._owner = owner
         self._current: Progress | None = None
         self._send = _courier().send.emit
+        # Work for a widget that is gone, as after a lock, stops at its next report.
+        self._running = running = weakref.WeakSet[Progress]()
+        self.destroyed.connect(lambda: [progress.cancel() for progress in running])
 
     @property
     def busy(self) -> bool:
@@ -88,7 +92,10 @@ class TaskRunner(QObject):
         self._submit(_pool, progress, lambda p: work(p, publish), on_done, on_error)
 
     def save(
-        self, change: Callable[[], Result], on_done: Callable[[Result], object] | None = None
+        self,
+        change: Callable[[], Result],
+        on_done: Callable[[Result], object] | None = None,
+        after_failure: Callable[[], object] | None = None,
     ) -> None:
         """Run a change that must not be lost: never cancelled, in order across the whole window.
 
@@ -99,9 +106,10 @@ class TaskRunner(QObject):
             try:
                 result = change()
             except Exception as error:
+                self._send(partial(self._if_alive, after_failure))
                 self._send(partial(self._fail, None, error))
             else:
-                self._send(lambda: on_done(result) if on_done and isValid(self) else None)
+                self._send(partial(self._if_alive, on_done, result))
 
         _run_in(_in_order, Progress(), run)
 
@@ -118,6 +126,7 @@ class TaskRunner(QObject):
 
         previous, progress = self._current, Progress(report)
         self._current = progress
+        self._running.add(progress)
         if previous:
             previous.cancel()
         else:
@@ -148,6 +157,10 @@ class TaskRunner(QObject):
 
     def _if_current(self, progress: Progress, call: Callable[..., object], *values: Any) -> None:
         if self._current is progress and isValid(self):
+            call(*values)
+
+    def _if_alive(self, call: Callable[..., object] | None, *values: Any) -> None:
+        if call and isValid(self):
             call(*values)
 
     def _finish(self, outcome: Callable[[], object]) -> None:

@@ -1,10 +1,11 @@
-"""Buttons and menu actions."""
+"""Buttons, menus and lists to choose from."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from typing import Any
 
-from PySide6.QtCore import QSize
-from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QPushButton, QToolButton, QWidget
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QAction, QKeySequence, QWheelEvent
+from PySide6.QtWidgets import QComboBox, QMenu, QPushButton, QToolButton, QWidget
 
 from ui.widgets.icons import icon
 
@@ -49,3 +50,51 @@ def icon_button(entry: QAction) -> QToolButton:
     widget.setIconSize(QSize(18, 18))
     widget.setAccessibleName(entry.iconText())
     return widget
+
+
+def link(text: str, on_click: Handler) -> QToolButton:
+    """A quiet button, for a card's header."""
+    widget = QToolButton()
+    widget.setObjectName("link")
+    widget.setText(text)
+    widget.clicked.connect(lambda: on_click())
+    return widget
+
+
+def menu(owner: QWidget, title: str, *entries: QAction | QMenu | None) -> QMenu:
+    """None draws a separator."""
+    widget = QMenu(title, owner)
+    for entry in entries:
+        if entry is None:
+            widget.addSeparator()
+        elif isinstance(entry, QMenu):
+            widget.addMenu(entry)
+        else:
+            widget.addAction(entry)
+    return widget
+
+
+class Choice(QComboBox):
+    """A list of labels for keys. The wheel never changes it while a page scrolls past."""
+
+    def __init__(self, name: str, options: Mapping[Any, str]) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setMaxVisibleItems(16)
+        self.set_options(options)
+
+    @property
+    def key(self) -> Any:
+        return self._keys[self.currentIndex()] if self._keys else None
+
+    def set_options(self, options: Mapping[Any, str]) -> None:
+        self._keys = list(options)
+        self.clear()
+        self.addItems(list(options.values()))
+
+    def choose(self, key: Any) -> None:
+        self.setCurrentIndex(self._keys.index(key) if key in self._keys else 0)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()

@@ -57,6 +57,8 @@ class EmptyState(QWidget):
         self.advice = Label(advice, "muted", wrap=True)
         for label in self.title, self.advice:
             label.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        if not title:
+            self.title.hide()
         self.advice.setMaximumWidth(460)
         advice_row = row(STRETCH, self.advice, STRETCH)
         advice_row.setStretch(1, 100)

@@ -9,6 +9,7 @@ from PySide6.QtGui import QImage, QPainter, QPixmap
 from PySide6.QtWidgets import QDialog, QLabel, QWidget
 
 from dermdesk.errors import InputError
+from dermdesk.outputs import write_output
 from dermdesk.progress import Progress
 from ui.tasks import TaskRunner
 from ui.widgets import dialogs
@@ -121,10 +122,7 @@ class PdfPreview(QDialog):
 
         def write() -> None:
             before_export()
-            try:
-                path.write_bytes(data)
-            except OSError as error:
-                raise InputError(f"{path.name} could not be saved: {error.strerror}.") from error
+            write_output(path, data)
 
         self._runner.save(write, lambda _: self._status.setText(f"Saved as {path.name}"))
 

@@ -1,0 +1,1 @@
+"""One lesion: its photos, its checklist and what the model says."""

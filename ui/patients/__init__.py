@@ -1,0 +1,1 @@
+"""Patients, their lesions and their visits."""

@@ -1,0 +1,1 @@
+"""Photos on their way into the window, and the view that zooms and pans them."""

@@ -1,0 +1,1 @@
+"""The frame around the pages: navigation, menus and the status bar."""

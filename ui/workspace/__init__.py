@@ -1,0 +1,1 @@
+"""Opening, locking and looking after a workspace."""
