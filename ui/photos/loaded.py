@@ -1,11 +1,13 @@
 """A photo made ready for the window. All of this runs off the window's thread."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from PySide6.QtCore import QBuffer
 from PySide6.QtGui import QImage
 
+from dermdesk.errors import InputError
 from dermdesk.imaging.photo import Photo, decode_photo, read_photo_bytes
 from dermdesk.imaging.preprocess import ANALYSIS_SIDE
 from ui.photos.incoming import Source
@@ -44,3 +46,11 @@ def load_source(source: Source) -> LoadedPhoto:
     buffer = QBuffer()
     source.save(buffer, "PNG", 80)  # type: ignore[call-overload]
     return load("Pasted photo.png", bytes(buffer.data().data()))
+
+
+def load_pair(sources: Sequence[Source]) -> tuple[LoadedPhoto, LoadedPhoto | None]:
+    """One lesion's photos: the dermoscopic one first, then any clinical one."""
+    if not 1 <= len(sources) <= 2:
+        raise InputError("A lesion takes one dermoscopic photo and at most one clinical photo.")
+    first, *second = map(load_source, sources)
+    return first, second[0] if second else None
