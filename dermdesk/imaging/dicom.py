@@ -25,6 +25,7 @@ _PHOTOGRAPHS = (
     # What gateways that wrap a camera's JPEG make of it.
     uid.SecondaryCaptureImageStorage,
 )
+_CAMERA = "Manufacturer", "ManufacturerModelName", "DeviceSerialNumber"
 _MALFORMED = (
     InvalidDicomError, BytesLengthException, AttributeError, LookupError, StopIteration,
     ArithmeticError, zlib.error,
@@ -38,6 +39,7 @@ class DicomPhoto:
     # With its colour profile under `info["icc_profile"]`, as Pillow has it.
     image: Image.Image
     taken: date | None
+    camera: str
     patient_id: str | None
     patient_name: str | None
 
@@ -51,7 +53,10 @@ def read_dicom(file: BinaryIO, name: str) -> DicomPhoto:
         image = _picture(dataset, name)
         image.info = {"icc_profile": dataset.get("ICCProfile") or image.info.get("icc_profile")}
         patient_id = str(dataset.get("PatientID") or "").strip()
-        return DicomPhoto(image, _taken(dataset), patient_id or None, _patient_name(dataset))
+        camera = " ".join(str(dataset.get(word)) for word in _CAMERA if dataset.get(word))
+        return DicomPhoto(
+            image, _taken(dataset), camera, patient_id or None, _patient_name(dataset)
+        )
     except _MALFORMED as error:
         raise ValueError("malformed DICOM") from error
 

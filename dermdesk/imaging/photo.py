@@ -22,9 +22,13 @@ PHOTO_SUFFIXES = (
     ".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".tif", ".tiff", ".bmp", ".webp",
     ".heic", ".heif", ".hif", ".dcm", ".dicom",
 )  # fmt: skip
+# Every example file carries this as its EXIF description, so that a saved copy is still known.
+SYNTHETIC_MARK = "DermDesk synthetic example"
+
 # Pillow knows many more, and hands some of them to other programs.
 _FORMATS = ["JPEG", "PNG", "TIFF", "BMP", "WEBP"]
 _DAMAGED = (OSError, ValueError, SyntaxError, EOFError, RuntimeError, TypeError, struct.error)
+_CAMERA = Tag.Make, Tag.Model, Tag.BodySerialNumber
 _NCLX_P3 = 12
 _DCF_ADOBE_RGB = "R03"
 
@@ -47,6 +51,10 @@ class Photo:
     # The upright picture's width and height in the file.
     full_size: tuple[int, int]
     taken: date | None = None
+    # Make, model and serial number, as far as the file gives them.
+    camera: str = ""
+    # A drawn example, which everything that shows it must say.
+    synthetic: bool = False
     # Only a DICOM file names its patient.
     patient_id: str | None = None
     patient_name: str | None = None
@@ -96,12 +104,24 @@ def _decode(file: BinaryIO, name: str, at_least: int | None) -> Photo:
 
             dicom = read_dicom(file, name)
             image, size = _finish(dicom.image, at_least)
-            return Photo(image, name, size, dicom.taken, dicom.patient_id, dicom.patient_name)
+            return Photo(
+                image,
+                name,
+                size,
+                dicom.taken,
+                dicom.camera,
+                False,
+                dicom.patient_id,
+                dicom.patient_name,
+            )
         source = _open_heif(file) if head[4:8] == b"ftyp" else Image.open(file, formats=_FORMATS)
         check_pixels(source.size, name)
         _check_strips(source, length)
         image, size = _finish(source, at_least)
-        return Photo(image, name, size, _taken(source))
+        tags = _text_tags(source)
+        synthetic = tags.get(Tag.ImageDescription) == SYNTHETIC_MARK
+        camera = " ".join(tags[tag] for tag in _CAMERA if tags.get(tag))
+        return Photo(image, name, size, _taken(tags), camera, synthetic)
     except UnidentifiedImageError as error:
         raise InputError(
             f"{name} is not a photo, or is damaged. "
@@ -165,8 +185,15 @@ def _exif(image: Image.Image) -> Image.Exif:
     return Image.Exif()
 
 
-def _taken(image: Image.Image) -> date | None:
-    with suppress(*_DAMAGED, KeyError):
-        stamp = _exif(image).get_ifd(IFD.Exif)[Tag.DateTimeOriginal]
-        return date.fromisoformat(stamp[:10].replace(":", "-"))
+def _text_tags(image: Image.Image) -> dict[int, str]:
+    tags: dict[int, object] = {}
+    with suppress(*_DAMAGED):
+        tags.update(_exif(image))
+        tags.update(_exif(image).get_ifd(IFD.Exif))
+    return {tag: text.strip("\0 ") for tag, text in tags.items() if isinstance(text, str)}
+
+
+def _taken(tags: dict[int, str]) -> date | None:
+    with suppress(ValueError):
+        return date.fromisoformat(tags.get(Tag.DateTimeOriginal, "")[:10].replace(":", "-"))
     return None

@@ -87,10 +87,12 @@ def test_what_is_transparent_is_black():
 @pytest.mark.parametrize(
     ("stamp", "taken"), [("2024:02:29 10:00:00", date(2024, 2, 29)), ("0000:00:00 00:00:00", None)]
 )
-def test_the_cameras_date(stamp, taken):
+def test_the_camera_and_its_date(stamp, taken):
     exif = Image.Exif()
     exif.get_ifd(ExifTags.IFD.Exif)[ExifTags.Base.DateTimeOriginal] = stamp
-    assert decode_photo(saved(PICTURE, "JPEG", exif=exif), "photo").taken == taken
+    exif.update({ExifTags.Base.Make: "Acme ", ExifTags.Base.Model: "D1"})
+    photo = decode_photo(saved(PICTURE, "JPEG", exif=exif), "photo")
+    assert (photo.taken, photo.camera, photo.synthetic) == (taken, "Acme D1", False)
 
 
 def test_a_dicom_file_names_its_patient():
