@@ -7,6 +7,7 @@ import os
 import sys
 import time
 from collections.abc import Sequence
+from pathlib import Path
 from typing import NoReturn
 
 from dermdesk.errors import InputError
@@ -51,6 +52,10 @@ def run_command(parser: argparse.ArgumentParser, argv: Sequence[str] | None) -> 
         notify(f"{parser.prog}: interrupted.")
         return INTERRUPTED
     return 0
+
+
+def add_models_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--models", type=Path, metavar="DIR", help="use this model bundle alone")
 
 
 def notify(message: str) -> None:

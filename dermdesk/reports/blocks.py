@@ -8,7 +8,7 @@ from PIL import Image as Pillow
 from reportlab.lib.units import mm
 from reportlab.platypus import Flowable, Image, Table
 
-from dermdesk.reports.text import CELL, GREY, INK, RULE, STRONG, TINT, Style, Text
+from dermdesk.reports.text import CAPTION, CELL, GREY, INK, RULE, STRONG, TINT, Style, Text
 
 # Between the margins of the page.
 WIDTH = 174 * mm
@@ -64,7 +64,7 @@ def notice(content: Cell, strong: bool = False) -> Table:
 def columns(cells: Sequence[Cell], shares: Sequence[float]) -> Table:
     """Things side by side, with no lines. They must fit on one page."""
     return _grid(
-        [[_cell(cell, CELL) for cell in cells]], shares, WIDTH, _padding(0, 0, 0), splitInRow=0
+        [[_cell(cell, CELL) for cell in cells]], shares, WIDTH, _padding(0, 0, 2), splitInRow=0
     )
 
 
@@ -81,6 +81,25 @@ def picture(image: Pillow.Image, width: float, height: float) -> Image:
     encoded = io.BytesIO()
     shown.save(encoded, "JPEG", quality=85)
     return Image(encoded, image.width * scale, image.height * scale, hAlign="LEFT")
+
+
+def gallery(
+    pictures: Sequence[tuple[Pillow.Image, str]],
+    across: int,
+    height: float | None = None,
+    beside: Flowable | None = None,
+) -> list[Flowable]:
+    """Rows of captioned pictures, with room at the right for one more thing `beside` them."""
+    aside = [beside] if beside else []
+    share = (WIDTH - sum(thing.width for thing in aside)) / across
+    width = share - 2 * mm
+    cells: list[Cell] = [
+        [picture(image, width, height or 0.8 * width), Text(caption, CAPTION)]
+        for image, caption in pictures
+    ]
+    shares = [share] * across + [thing.width for thing in aside]
+    rows = (cells[start : start + across] for start in range(0, len(cells), across))
+    return [columns([*row, *[""] * (across - len(row)), *aside], shares) for row in rows]
 
 
 def _cell(cell: Cell, style: Style) -> Cell:

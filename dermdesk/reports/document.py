@@ -21,13 +21,9 @@ from reportlab.platypus import (
 from dermdesk import __version__
 from dermdesk.reports.blocks import WIDTH
 from dermdesk.reports.text import INK, RULE, SMALL, STRONG, ReportCanvas, Style, Text
-
-RESEARCH_USE = (
-    "For research use only. DermDesk is not a medical device, and this report is not a diagnosis. "
-    "It does not replace a clinician's judgement or histopathology."
-)
-SYNTHETIC = "SYNTHETIC EXAMPLE: not a real patient"
-TRIAL = "TRIAL MODEL: its scores mean nothing"
+from dermdesk.reports.wording import RESEARCH_USE
+from dermdesk.reports.wording import SYNTHETIC as SYNTHETIC
+from dermdesk.reports.wording import TRIAL as TRIAL
 
 # An A4 page whose ink also lies within a Letter sheet, centred or from the top, at full size.
 _LEFT = (A4[0] - WIDTH) / 2

@@ -1,0 +1,105 @@
+"""`dermdesk analyze`: one lesion."""
+
+import argparse
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from dermdesk.checklist.criteria import CRITERION_KEYS
+from dermdesk.checklist.findings import ALARMS, SITES, Findings
+from dermdesk.cli.console import add_models_option, print_json
+from dermdesk.cli.pdf import save_pdf
+from dermdesk.errors import InputError
+from dermdesk.outputs import check_output
+
+if TYPE_CHECKING:
+    from dermdesk.inference.assessment import Assessment
+
+_ANSWERS = {"present": True, "absent": False}
+
+
+def add_parser(subparsers: argparse._SubParsersAction) -> None:
+    parser = subparsers.add_parser(
+        "analyze",
+        help="analyse one lesion's photos",
+        description="The 7-point checklist and a diagnosis estimate for one lesion.",
+    )
+    parser.add_argument("dermoscopic", type=Path, metavar="DERMOSCOPIC", help="dermoscopic photo")
+    parser.add_argument("--clinical", type=Path, metavar="IMAGE", help="an ordinary close-up")
+    parser.add_argument(
+        "--set",
+        action="append",
+        default=[],
+        dest="answers",
+        metavar="CRITERION=present|absent",
+        help=f"confirm or overrule a criterion: {', '.join(CRITERION_KEYS)}",
+    )
+    parser.add_argument(
+        "--alarm",
+        action="append",
+        default=[],
+        choices=ALARMS,
+        metavar="SIGN",
+        help=f"a sign that makes any lesion suspicious: {', '.join(ALARMS)}",
+    )
+    parser.add_argument("--site", choices=SITES, metavar="SITE", help=", ".join(SITES))
+    add_models_option(parser)
+    parser.add_argument("--json", action="store_true", help="print only JSON")
+    parser.add_argument("--pdf", type=Path, metavar="FILE", help="write the case report")
+    parser.set_defaults(run=run)
+
+
+def run(args: argparse.Namespace) -> None:
+    findings = Findings(_criteria(args.answers), frozenset(args.alarm), args.site)
+    if args.pdf:
+        check_output(args.pdf, args.dermoscopic, args.clinical)
+
+    from dermdesk.imaging.photo import read_photo
+    from dermdesk.imaging.preprocess import ANALYSIS_SIDE
+
+    dermoscopic = read_photo(args.dermoscopic, ANALYSIS_SIDE)
+    clinical = read_photo(args.clinical, ANALYSIS_SIDE) if args.clinical else None
+
+    from dermdesk.inference.analyzer import Analyzer
+    from dermdesk.inference.assessment import assess
+
+    analysis = Analyzer(args.models).analyze(dermoscopic, clinical)
+    assessment = assess(analysis.prediction, findings)
+    if args.pdf:
+        from dermdesk.reports.case import Case, case_report
+
+        save_pdf(case_report(Case(assessment, dermoscopic, clinical, analysis.evidence)), args.pdf)
+    if args.json:
+        print_json(assessment.to_json())
+    else:
+        print(*_describe(assessment, dermoscopic.synthetic), sep="\n")
+
+
+def _criteria(settings: list[str]) -> dict[str, bool]:
+    answers: dict[str, bool] = {}
+    for setting in settings:
+        key, _, answer = (part.strip().lower() for part in setting.partition("="))
+        if key not in CRITERION_KEYS:
+            raise InputError(f"--set {setting}: the criteria are {', '.join(CRITERION_KEYS)}.")
+        if answer not in _ANSWERS:
+            raise InputError(f"--set {setting}: write {key}=present or {key}=absent.")
+        if answers.setdefault(key, _ANSWERS[answer]) != _ANSWERS[answer]:
+            raise InputError(f"--set gives {key} as both present and absent.")
+    return answers
+
+
+def _describe(assessment: "Assessment", synthetic: bool) -> list[str]:
+    from dermdesk.reports import wording
+
+    prediction = assessment.prediction
+    lines = [wording.SYNTHETIC] * synthetic + [assessment.headline]
+    lines += [f"  {sentence}" for sentence in (*assessment.reasons, *assessment.warnings)]
+    if any(line.source for line in assessment.lines):
+        lines += ["", f"{'Criterion':<30}{'Answer':<14}{'Decided by':<12}Model"]
+        lines += [
+            f"{line.criterion.name:<30}{wording.answer(line.present):<14}"
+            f"{wording.decided_by(line):<12}{wording.models_answer(line)}"
+            for line in assessment.lines
+        ]
+    for pairs in wording.scores(assessment), wording.estimates(prediction):
+        lines += [""] * bool(pairs) + [f"{name:<44}{value}" for name, value in pairs]
+    return [*lines, "", *wording.about_model(prediction), wording.RESEARCH_USE]
