@@ -13,6 +13,7 @@ from zipfile import BadZipFile
 from zlib import error as BadCompression
 
 from dermdesk import table_limits
+from dermdesk.csv_text import unguard
 from dermdesk.errors import InputError
 
 SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods", ".csv", ".tsv", ".txt")
@@ -30,6 +31,8 @@ class Sheet:
     name: str
     # `rows[0]` is the spreadsheet's row 1. The rows of a text file may differ in length.
     rows: list[list[str]]
+    # A text file whose last line has no line break, as a file that was cut off has none.
+    unterminated: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +52,7 @@ def read_sheets(path: Path) -> list[Sheet]:
     if data.startswith((_ZIP, _OLE)):
         sheets = _workbook_sheets(data, path.name)
     else:
-        sheets = [Sheet("", _text_rows(data, path.name))]
+        sheets = [_text_sheet(data, path.name)]
     sheets = [sheet for sheet in sheets if any(map(_filled, sheet.rows))]
     if not sheets:
         raise InputError(f"{path.name} is empty.")
@@ -112,7 +115,7 @@ def _table_under(
     return Table(list(columns), rows)
 
 
-def _text_rows(data: bytes, file: str) -> list[list[str]]:
+def _text_sheet(data: bytes, file: str) -> Sheet:
     from charset_normalizer import from_bytes
 
     table_limits.check_text(data, file)
@@ -137,7 +140,9 @@ def _text_rows(data: bytes, file: str) -> list[list[str]]:
             f"Row {len(rows) + 1} of {file} cannot be read ({error}). "
             "A quotation mark is unmatched, or the file is cut off."
         ) from error
-    return rows
+    if "'" in text:
+        rows = [[unguard(cell) if "'" in cell else cell for cell in row] for row in rows]
+    return Sheet("", rows, unterminated=not text.endswith(("\n", "\r")))
 
 
 def _fit(lines: list[str], delimiter: str) -> int:

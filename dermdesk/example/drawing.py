@@ -9,10 +9,10 @@ from PIL import Image
 WIDTH, HEIGHT = 800, 600
 
 # How strongly each pigment absorbs red, green and blue.
-_MELANIN = np.float32([0.62, 0.98, 1.28])
-_BLOOD = np.float32([0.08, 0.62, 0.5])
-_VEIL = np.float32([132, 141, 158])
-_SCAR = np.float32([226, 210, 206])
+_MELANIN = np.array([0.62, 0.98, 1.28], np.float32)
+_BLOOD = np.array([0.08, 0.62, 0.5], np.float32)
+_VEIL = np.array([132, 141, 158], np.float32)
+_SCAR = np.array([226, 210, 206], np.float32)
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ def draw(look: Look) -> tuple[Image.Image, Image.Image]:
     """The dermoscopic and the clinical picture."""
     canvas = _Canvas(look.seed)
     depth = _depth(canvas, look)
-    skin = np.float32(look.skin) * np.exp(-_redness(canvas)[..., None] * _BLOOD)
+    skin = np.array(look.skin, np.float32) * np.exp(-_redness(canvas)[..., None] * _BLOOD)
     picture = skin * np.exp(-_melanin(canvas, look, depth)[..., None] * _MELANIN)
     picture = _add_deep_structures(picture, canvas, look, depth)
     return _dermoscopic(picture, canvas, look), _clinical(picture, canvas, look, depth)
@@ -180,16 +180,18 @@ def _dermoscopic(picture: np.ndarray, canvas: _Canvas, look: Look) -> Image.Imag
 def _clinical(picture: np.ndarray, canvas: _Canvas, look: Look, depth: np.ndarray) -> Image.Image:
     """From further away and without gel: the dry surface scatters light and hides the pattern."""
     cover = _placed(_step(depth + 0.12, 0.06), look.turn, 0.34, cv2.BORDER_CONSTANT)[..., None]
-    lesion = 0.86 * _placed(_blur(picture, 3), look.turn, 0.34) + 0.1 * np.float32(look.skin)
+    lesion = 0.86 * _placed(_blur(picture, 3), look.turn, 0.34) + 0.1 * np.array(
+        look.skin, np.float32
+    )
     freckles = 0.3 * canvas.dots(60, 1, 5) + 0.02 * canvas.noise(25)
-    skin = np.float32(look.skin) * np.exp(
+    skin = np.array(look.skin, np.float32) * np.exp(
         -freckles[..., None] * _MELANIN - _redness(canvas)[..., None] * _BLOOD
     )
     relief = 0.25 * np.minimum(canvas.mesh(9), 2) + 0.3 * canvas.noise(4) + 5 * cover[..., 0]
     slope = cv2.Sobel(_blur(relief, 0.9), cv2.CV_32F, 0, 1)
     light = 0.97 - 0.2 * ((canvas.dx + 90) / 450) ** 2 - 0.05 * canvas.dy / 300 + 0.025 * slope
     shaded = (skin + cover * (lesion - skin)) * light[..., None]
-    return _exposed(shaded * np.float32([1, 0.96, 0.9]), canvas)
+    return _exposed(shaded * np.array([1, 0.96, 0.9], np.float32), canvas)
 
 
 def _placed(

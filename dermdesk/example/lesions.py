@@ -7,9 +7,7 @@ from dataclasses import dataclass, field
 from PIL import ExifTags, Image
 
 from dermdesk.example.drawing import Look, draw
-
-# Every example file carries this as its EXIF description, so that a saved copy is still known.
-SYNTHETIC_MARK = "DermDesk synthetic example"
+from dermdesk.imaging.photo import SYNTHETIC_MARK
 
 
 @dataclass(frozen=True)

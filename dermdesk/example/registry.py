@@ -90,7 +90,7 @@ def synthetic_registry(patients: int = 160, seed: int = 1, signal: float = 1.0) 
         ),
         "ionized_calcium_mg_dl": (calcium / 2 + noise(0.15)).round(2),
         "hospital_days": 1 + rng.poisson(2 + closure),
-        "stage": np.where(np.isnan(node_status), None, stage.astype(object)),
+        "stage": np.where(np.isnan(node_status), np.nan, stage.astype(object)),
         "diagnosis_year": rng.integers(2021, 2026, patients),
     }
     return Registry(

@@ -1,0 +1,130 @@
+"""The rows under the header, without empty rows, remarks, repeated headers and totals."""
+
+import re
+from collections import Counter
+from itertools import islice
+
+from dermdesk.errors import InputError
+from dermdesk.registry.fields import Kind
+from dermdesk.registry.reading.cells import is_unknown, tidy
+from dermdesk.registry.reading.meanings import Meaning
+from dermdesk.registry.reading.parsers import is_value
+from dermdesk.registry.reading.vocabulary import fold, value_words
+from dermdesk.tables import Sheet
+
+NUMERIC = re.compile(r"[-+<>]?[\d.,]+ ?%?")
+
+
+def filled_cells(row: list[str]) -> int:
+    return sum(bool(cell.strip()) for cell in row)
+
+
+class Body:
+    def __init__(
+        self,
+        sheet: Sheet,
+        start: int,
+        headers: list[list[str]],
+        named: dict[int, Meaning],
+        file: str,
+    ) -> None:
+        self.rows: list[list[str]] = []
+        self.numbers: list[int] = []
+        self.notes: list[str] = []
+        self._file, self._width = file, max(map(len, headers))
+        self._ids = [index for index, meaning in named.items() if meaning.key == "id"]
+        self._named = {i: m for i, m in named.items() if m.key not in ("id", "comorbidity")}
+        skipped: dict[str, list[int]] = {}
+        for number, row in enumerate(islice(sheet.rows, start, None), start + 1):
+            first = row and (row[0].strip() or next(filter(None, map(str.strip, row)), ""))
+            if not first:
+                continue
+            if kind := "a repeated header" if row in headers else self._other_kind(row, first):
+                skipped.setdefault(kind, []).append(number)
+            else:
+                self.rows.append(row)
+                self.numbers.append(number)
+        self._even_out(cut_off=sheet.unterminated and self.numbers[-1:] == [len(sheet.rows)])
+        while self._ends_in_unlabelled_totals():
+            self.rows.pop()
+            skipped.setdefault("totals", []).insert(0, self.numbers.pop())
+        self.notes += [
+            f"Left out as {kind}: {_rows(numbers)}." for kind, numbers in skipped.items()
+        ]
+
+    def _other_kind(self, row: list[str], first: str) -> str:
+        # Nearly every row starts with an id or a number; this test keeps large sheets quick.
+        if first[-1].isdigit() and first[0].isalnum() and " " not in first and "=" not in first:
+            return ""
+        label = value_words("totals_filler").removed_from(
+            fold(re.sub(r"(?i)\bn ?= ?\d+", "n", first))
+        )
+        totals = value_words("totals")
+        if (totals.occur_in(label) and not totals.removed_from(label)) or re.match(
+            r"(?i)n ?=", first
+        ):
+            words = (text for text in self._values(row) if not text[0].isdigit())
+            return "" if any(not NUMERIC.fullmatch(text) for text in words) else "totals"
+        prose = first[0] in "#*/-" or first[-1] == ":" or first.count(" ") > 1
+        alone = len(row) - row.count("") == 1 and not any(map(str.isdigit, first))
+        if (prose or alone) and not is_unknown(first) and not self._values(row):
+            return "a remark"
+        return ""
+
+    def _values(self, row: list[str]) -> list[str]:
+        texts = ((tidy(row[i]), meaning) for i, meaning in self._named.items() if i < len(row))
+        return [text for text, meaning in texts if is_value(text, meaning)]
+
+    def _even_out(self, cut_off: bool) -> None:
+        """In a text file, a row with too many or too few cells may have its values shifted."""
+        lengths = Counter(map(len, self.rows))
+        if set(lengths) <= {self._width}:
+            return
+        usual, short = lengths.most_common(1)[0][0], []
+        if cut_off and len(self.rows[-1]) < min(map(len, self.rows[:-1]), default=self._width):
+            raise InputError(f"{self._file} is cut off in the middle of row {self.numbers[-1]}.")
+        for position, (row, number) in enumerate(zip(self.rows, self.numbers, strict=True)):
+            if len(row) < self._width:
+                self.rows[position] = row + [""] * (self._width - len(row))
+                short += [number] * (len(row) < usual)
+            elif "".join(row[self._width :]).strip() or (
+                len(row) > max(usual, self._width) and self._split_number(row)
+            ):
+                raise InputError(
+                    f"Row {number} of {self._file} has more cells than the header, so its values "
+                    "may be in the wrong columns. Put quotes around a value such as 1,5."
+                )
+        if short:
+            self.notes.append(f"The missing last cells count as unknown in {_rows(short)}.")
+
+    def _split_number(self, row: list[str]) -> bool:
+        numbers = (i for i, m in self._named.items() if m.field and m.field.kind is Kind.NUMBER)
+        return any(row[index].isdigit() and row[index + 1].isdigit() for index in numbers)
+
+    def _ends_in_unlabelled_totals(self) -> bool:
+        if len(self.rows) < 4:
+            return False
+        last = [cell.strip() for cell in self.rows[-1]]
+        if not all(NUMERIC.fullmatch(cell) for cell in last if cell):
+            return False
+        if self._ids and not last[self._ids[0]]:
+            return sum(not row[self._ids[0]] for row in self.rows) <= 3 and filled_cells(
+                last
+            ) < filled_cells(self.rows[0])
+        summed = [i for i in self._named if _as_number(last[i]) > 1][:4]
+        return len(summed) > 1 and all(
+            abs(sum(_as_number(row[i]) for row in self.rows) - 2 * _as_number(last[i])) < 0.01
+            for i in summed
+        )
+
+
+def _as_number(cell: str) -> float:
+    try:
+        return float(cell.replace(",", "."))
+    except ValueError:
+        return 0.0
+
+
+def _rows(numbers: list[int]) -> str:
+    more = f" and {len(numbers) - 8:,} more" if len(numbers) > 8 else ""
+    return f"row{'s' * (len(numbers) > 1)} {', '.join(map(str, sorted(numbers)[:8]))}{more}"

@@ -1,0 +1,262 @@
+"""Read one cell that holds words. Each parser returns a value or raises `Unreadable`."""
+
+import re
+import unicodedata
+
+from dermdesk.registry.fields import CLARK_LEVELS, FIELDS
+from dermdesk.registry.reading.vocabulary import Words, fold, value_words, vocabulary
+
+LONGEST_CELL = 300
+DASHES = "-‐‑‒–—―−"
+
+_INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200c\u200d\u200e\u200f\u2060\ufeff\u00ad"))
+_DATE = re.compile(
+    r"\d{4}-\d\d-\d\d(?:[ T][\d:.]+)?|\d\d?([./-])\d\d?\1(?:\d\d){1,2}|\d\d?:\d\d(?::[\d.]+)?"
+    r"|\d\d?[-./ ]+(?:{months})[a-zä]*\.?(?:[-./ ]+\d+)?|(?:{months})[a-zä]*[-./ ]+\d+".replace(
+        "{months}",
+        "jan|ene|gen|ian|f[eé][bv]|m[aä]r|mrz|a[pbv]r|ma[yig]|ju[nil]|giu|lug|iu[nl]|a[ug][go]|ao[uû]"
+        "|se[pt]|o[cktu]t|no[vi]|d[eéi][czs]",
+    ),
+    re.IGNORECASE,
+)
+_LVI_CODES = re.compile(r"(?:p?[lv] [012] ?)+")
+
+
+class Unreadable(Exception):
+    """The cell is set aside. The message is the reason."""
+
+
+def tidy(cell: str) -> str:
+    """Without padding, and without the guards that keep a spreadsheet from reinterpreting it."""
+    text = cell.translate(_INVISIBLE).strip()
+    if text.startswith('="') and text.endswith('"'):
+        return text[2:-1].strip()
+    return text[1:] if re.match(r"'[\d+<>-]", text) else text
+
+
+def is_unknown(text: str) -> bool:
+    folded = fold(text[:LONGEST_CELL])
+    if not folded:
+        return not any(unicodedata.category(sign) in ("So", "Sm") for sign in text)
+    return (
+        folded in value_words("unknown")
+        or value_words("unknown_phrases").occur_in(folded)
+        or value_words("not_done").occur_in(folded)
+    )
+
+
+def is_dash(text: str) -> bool:
+    return len(text.strip("()")) == 1 and text.strip("()") in DASHES
+
+
+def is_date(text: str) -> bool:
+    return bool(_DATE.fullmatch(text))
+
+
+def whole_number(text: str) -> int | None:
+    match = re.fullmatch(r"(-?[0-9]{1,9})(?:[.,]0+)?", text)
+    return int(match[1]) if match else None
+
+
+def yes_or_no(text: str, topic: Words) -> float:
+    """Read "ja", "+", "not identified" or, with the topic's words, "non-ulcerated"."""
+    if "?" in text:
+        raise Unreadable("marked as doubtful")
+    if text.strip("()") in ("+", "++", "+++", "✓", "✔", "☑"):
+        return 1.0
+    folded = fold(text)
+    if folded in value_words("yes"):
+        return 1.0
+    if folded in value_words("no") or folded == "none":
+        return 0.0
+    # A number beside a word repeats it, as in "1 - yes", or measures it: "present (3 mm)".
+    words = re.sub(r"^[01] (?=[a-z])|(?<=[a-z]) [\d ]+ mm$", "", folded).split()
+    roles = [_role(word, topic) for word in words]
+    said = set(roles) - {"filler"}
+    if said & {"yes", "present", "positive", "topic"} and said <= _AFFIRMING:
+        if text.rstrip(") ")[-1] not in DASHES:
+            return 1.0
+        if said == {"topic"}:
+            return 0.0
+    elif said & {"absent", "negative", "negated"} and said <= {
+        "absent",
+        "negative",
+        "negated",
+        "topic",
+    }:
+        return 0.0
+    elif "negation" in said and said <= {"negation", "present", "positive", "topic"}:
+        # "Present, no ulceration" says two things; "not identified/not present" says one twice.
+        stated = [role for role in roles if role not in ("filler", "topic")]
+        if stated[0] == "negation":
+            return 0.0
+    raise Unreadable("neither yes nor no")
+
+
+_AFFIRMING = {"yes", "present", "positive", "topic", "extent"}
+
+
+def _role(word: str, topic: Words) -> str:
+    for role in (
+        "negation",
+        "filler",
+        "yes",
+        "absent",
+        "negative",
+        "present",
+        "positive",
+        "extent",
+    ):
+        if word in value_words(role):
+            return role
+    if word in ("none", "nein"):
+        return "negation"
+    if word == "plus":
+        return "yes"
+    prefixes = vocabulary("values")["negating_prefixes"].split(", ")
+    if any(word.startswith(start) and word[len(start) :] in topic for start in prefixes):
+        return "negated"
+    return "topic" if word in topic else "other"
+
+
+def lymphovascular_invasion(text: str, topic: Words) -> float:
+    """Also TNM's L and V categories, as in "L0 V1"."""
+    folded = fold(text)
+    if _LVI_CODES.fullmatch(folded) and "?" not in text:
+        return float("1" in folded or "2" in folded)
+    return yes_or_no(text, topic)
+
+
+def vertical_growth(text: str, topic: Words) -> float:
+    """Also the name of the phase."""
+    vertical, radial = (value_words("growth_phase", "words", p) for p in ("vertical", "radial"))
+    folded = fold(text)
+    rest = value_words("filler").removed_from(topic.removed_from(folded))
+    if "?" not in text and radial.occur_in(rest):
+        others = radial.removed_from(rest)
+        if vertical.removed_from(others) in (
+            "",
+            "and",
+            "und",
+            "et",
+            "y",
+            "e",
+            "si",
+            "plus",
+            "only",
+        ):
+            return float(vertical.occur_in(others))
+        raise Unreadable("neither yes nor no")
+    if vertical.occur_in(folded) and "?" not in text:
+        return yes_or_no(f"{vertical.removed_from(folded)} vgp", topic)
+    return yes_or_no(text, topic)
+
+
+def comorbidity(text: str, topic: Words) -> float:
+    """Yes, no, or a list of diseases."""
+    try:
+        return yes_or_no(text, topic)
+    except Unreadable:
+        first = (fold(text).split() or [""])[0]
+        if "?" in text or len(first) < 2 or _role(first, topic) != "other" or first.isdigit():
+            raise
+        if first in ("healthy", "gesund", "sano", "sana", "saudavel", "sanatos", "ras", "neaga"):
+            return 0.0
+        return 1.0
+
+
+def clark_level(text: str) -> float:
+    level = value_words("level").removed_from(fold(text)).upper()
+    if "?" not in text and level in CLARK_LEVELS:
+        return CLARK_LEVELS.index(level) + 1.0
+    if re.fullmatch(r"0?[1-5](?: 0+)?", level) and not re.search(
+        rf"[?{DASHES[1:]}-]\s*\d|\?|/", text
+    ):
+        return float(level.split()[0])
+    raise Unreadable("not one Clark level from I to V")
+
+
+def stage(text: str) -> str:
+    name = value_words("level").removed_from(fold(text)).replace(" ", "").upper()
+    name = re.sub(r"^P?([1-4])", lambda digit: CLARK_LEVELS[int(digit[1]) - 1], name)
+    name = re.sub(r"^P(?=I)|(?<=^IV)[A-D]$", "", name)
+    if name not in FIELDS["stage"].categories or re.search(r"[?/]|\w-[I\d]", text):
+        raise Unreadable("not one stage from 0 to IV")
+    return name
+
+
+def category(text: str, key: str) -> str | None:
+    """The category of the list `key` in values.toml; None if the cell is too vague to have one."""
+    lists, folded = vocabulary("values")[key], fold(text)
+    if "?" in text:
+        raise Unreadable("marked as doubtful")
+    if text in lists["words"]:
+        return text
+    for name in lists.get("whole", ()):
+        if folded in value_words(key, "whole", name):
+            return name
+    found = {name for name in lists["words"] if value_words(key, "words", name).occur_in(folded)}
+    if value_words(key, "vague").occur_in(folded) and found <= {"other"}:
+        return None
+    if not value_words(key, "bare").removed_from(folded):
+        return None
+    # "Sin" is also short for sinister, the left side.
+    if key != "site" and value_words("negation").occur_in(folded):
+        raise Unreadable("says what it is not")
+    found = _most_specific(found, key)
+    if len(found) != 1:
+        raise Unreadable("names more than one category" if found else "not a known term")
+    return found.pop()
+
+
+def _most_specific(found: set[str], key: str) -> set[str]:
+    if len(found) < 2:
+        return found
+    if key == "site" and found <= {"head_and_neck", "face", "scalp", "neck"}:
+        parts = found - {"head_and_neck"}
+        return parts if parts in ({"face"}, {"scalp"}) else {"head_and_neck"}
+    if key == "nodal_basin":
+        return {"multiple"}
+    return found & {"in_situ", "locoregional_flap"} or found - {"other"}
+
+
+def subtype(text: str) -> str | None:
+    if code := re.match(r"(?:M-?)?(87[2-9]\d)(?:/?(\d))?\b", text):
+        if code[2] in ("0", "1"):
+            raise Unreadable("the ICD-O code of a tumour that is not malignant")
+        named = vocabulary("codes")["icd"]["morphology"].get(code[1], "other")
+        return "in_situ" if code[2] == "2" else named or None
+    return category(text, "subtype")
+
+
+def site(text: str) -> str | None:
+    code = re.match(r"([CD]\d\d)\.?(\d)", text.upper())
+    if not code:
+        return category(text, "site")
+    if code[1] in ("C43", "C44", "D03"):
+        return vocabulary("codes")["icd"]["skin"][code[2]] or None
+    if code[1] in ("C51", "C60", "C63"):
+        return "other"
+    raise Unreadable("the ICD code of a site other than skin")
+
+
+def year(text: str) -> float:
+    """A year, or the year of a date."""
+    years = re.findall(r"(?<!\d)(?:19|20)\d\d(?=\d{4}$|\D|$)", text)
+    if len(years) != 1:
+        raise Unreadable("no four-digit year")
+    return float(years[0])
+
+
+def ajcc_edition(text: str) -> float:
+    editions = re.findall(r"(?<!\d)0?([1-9])(?!\d)", text)
+    if len(editions) != 1:
+        raise Unreadable("not an edition's number")
+    return float(editions[0])
+
+
+def is_in_situ(text: str) -> float:
+    category = re.match(r"[ycp]{0,2} ?t? ?(is\b|[0-4x])", fold(text))
+    if not category:
+        raise Unreadable("not a T category")
+    return float(category[1] == "is")

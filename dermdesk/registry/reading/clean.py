@@ -1,0 +1,45 @@
+"""A registry as a clean CSV file, and its counts in words."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from dermdesk.csv_text import csv_file
+from dermdesk.registry.fields import CORE_FIELDS, FIELDS, FURTHER_FIELDS, Field, Kind
+from dermdesk.registry.registry import Registry
+
+
+def clean_csv(registry: Registry) -> bytes:
+    """One row for each patient. The file is itself a registry, and reads back the same."""
+    keys = [f.key for f in CORE_FIELDS] + [f.key for f in FURTHER_FIELDS if registry.has(f.key)]
+    columns = {key: _cells(registry.frame[key]) for key in keys}
+    if registry.synthetic:
+        columns["synthetic"] = [1] * len(registry)
+    return csv_file(list(columns), zip(*columns.values(), strict=True))
+
+
+def counts(registry: Registry) -> Iterator[tuple[Field, int, str]]:
+    """Each field that the registry has, how many patients have it, and their values in brief."""
+    for key, described in FIELDS.items():
+        known = registry.frame[key].dropna()
+        if described.kind is Kind.ID or known.empty:
+            continue
+        if described.kind is Kind.NUMBER:
+            low, high = (f"{round(end, 2):g}" for end in (known.min(), known.max()))
+            brief = f"median {described.describe(known.median())}, from {low} to {high}"
+        else:
+            tally = known.value_counts()
+            order = list(described.categories) or sorted(
+                tally.index, reverse=described.kind is Kind.BINARY
+            )
+            brief = ", ".join(
+                f"{described.describe(v)} {tally[v]:,}" for v in order if v in tally.index
+            )
+        yield described, len(known), brief
+
+
+def _cells(column: pd.Series) -> list[object]:
+    positions, distinct = pd.factorize(column)
+    written = [int(v) if isinstance(v, float) and v.is_integer() else v for v in distinct.tolist()]
+    written.append(None)
+    return [written[position] for position in positions.tolist()]

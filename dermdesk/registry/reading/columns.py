@@ -1,0 +1,168 @@
+"""Read one column. Each distinct cell is parsed once, however long the column is."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from dermdesk.registry.fields import Kind
+from dermdesk.registry.reading import nodes
+from dermdesk.registry.reading.answers import settle
+from dermdesk.registry.reading.cells import Unreadable, is_date, is_unknown, tidy, whole_number
+from dermdesk.registry.reading.column_map import Choice
+from dermdesk.registry.reading.findings import Ask, AskUnit
+from dermdesk.registry.reading.headers import Match, split_key
+from dermdesk.registry.reading.layout import Column
+from dermdesk.registry.reading.meanings import Meaning
+from dermdesk.registry.reading.measurements import measure
+from dermdesk.registry.reading.parsers import Value, decode, parse
+from dermdesk.registry.reading.quantities import Quantity
+
+# In a column map, the mark of an answer that is still to be filled in.
+UNANSWERED = "?"
+
+
+class Cells:
+    """A column's distinct tidied cells, and which of them each row has."""
+
+    def __init__(self, cells: list[str]) -> None:
+        positions, distinct = pd.factorize(np.array(cells, object))
+        merged, texts = pd.factorize(np.array([tidy(cell) for cell in distinct], object))
+        self.positions: np.ndarray = merged[positions]
+        self.texts: list[str] = texts.tolist()
+        self.counts = dict(zip(self.texts, np.bincount(self.positions).tolist(), strict=True))
+
+    def by_row(self, per_text: list, dtype: type) -> np.ndarray:
+        return np.array(per_text, dtype)[self.positions]
+
+    def text(self, row: int) -> str:
+        return self.texts[self.positions[row]]
+
+
+@dataclass(eq=False)
+class Reading:
+    """One column as it was understood."""
+
+    column: Column
+    match: Match
+    cells: Cells
+    # Each distinct cell -> its stored value, None for unknown, or why it has none.
+    outcomes: dict[str, float | str | Unreadable | None] = field(default_factory=dict)
+    limits: dict[str, tuple[bool, float]] = field(default_factory=dict)
+    unit: str = ""
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def meaning(self) -> Meaning:
+        return self.match.meaning
+
+    @property
+    def question(self) -> Ask | None:
+        return next((o for o in self.outcomes.values() if isinstance(o, Ask)), None)
+
+    @property
+    def waiting(self) -> list[str]:
+        """The distinct cells that wait for a key."""
+        asked = (t for t, o in self.outcomes.items() if isinstance(o, Ask))
+        return sorted(text for text in asked if not isinstance(self.outcomes[text], AskUnit))
+
+    def count(self, *kinds: type) -> int:
+        """The number of rows whose outcome is of exactly one of these types."""
+        return sum(self.cells.counts[t] for t, o in self.outcomes.items() if type(o) in kinds)
+
+    def values(self) -> np.ndarray:
+        """By row: floats with NaN for unknown, or text with None."""
+        known = [
+            o if type(o) in (float, str) else None for o in map(self.outcomes.get, self.cells.texts)
+        ]
+        return self.cells.by_row(
+            known, float if self.meaning.field and self.meaning.field.numeric else object
+        )
+
+
+def read_column(
+    column: Column, match: Match, cells: Cells, choice: Choice | None, habits: set[str]
+) -> Reading:
+    reading, meaning = Reading(column, match, cells), match.meaning
+    if meaning.field is None:
+        return reading
+    if meaning.field.kind is Kind.ID:
+        reading.outcomes = {text: None if _is_no_id(text) else text for text in cells.texts}
+        return reading
+    chosen = {
+        t: cell for t, cell in (choice.values if choice else {}).items() if cell != UNANSWERED
+    }
+    key = split_key(column.header)[1] | chosen
+    plain = _plain_cells(cells, meaning, key, habits)
+    parsed = {text: _attempt(cell, meaning) for text, cell in plain.items()}
+    reading.outcomes = {t: v for t, v in parsed.items() if not isinstance(v, Quantity)}
+    if quantities := {t: v for t, v in parsed.items() if isinstance(v, Quantity)}:
+        unit = choice.unit if choice else ""
+        measured = measure(quantities, cells.counts, meaning.field, column.header, unit)
+        reading.outcomes |= measured.values
+        reading.limits, reading.unit = measured.limits, measured.unit
+        reading.notes += [measured.note] * bool(measured.note)
+    reading.notes += _remarks(reading)
+    return reading
+
+
+def _is_no_id(text: str) -> bool:
+    # Initials such as "N.D." are ids, and most ids end in a digit.
+    if len(text) <= 4:
+        return text.upper() in ("", "?", "-", "NA", "N/A", "NAN", "NULL", "#N/A")
+    return not text[-1].isdigit() and is_unknown(text) and text.count(" ") < 2
+
+
+def _plain_cells(
+    cells: Cells, meaning: Meaning, key: dict[str, str], habits: set[str]
+) -> dict[str, str | Unreadable]:
+    """Each cell as the text to parse, after keys, code tables and the column's habits."""
+    plain: dict[str, str | Unreadable] = {}
+    unexplained: Counter[str] = Counter()
+    for text, count in cells.counts.items():
+        cell = key.get(text, key.get(str(whole_number(text))) if key else None)
+        if cell is None and meaning.coding:
+            try:
+                decoded = decode(text, meaning)
+            except Unreadable as reason:
+                plain[text] = reason
+                continue
+            cell = None if decoded == text else decoded
+        plain[text] = text if cell is None else cell
+        if cell is None:
+            unexplained[text] = count
+    if any(_attempt(key[code], meaning) == 1 - int(code) for code in ("0", "1") if code in key):
+        habits = habits | {"odd_key"}
+    return plain | settle(unexplained, meaning, habits)
+
+
+def _attempt(cell: str | Unreadable, meaning: Meaning) -> Value | Unreadable:
+    if isinstance(cell, Unreadable):
+        return cell
+    try:
+        return parse(cell, meaning)
+    except Unreadable as reason:
+        # The traceback would keep the parser's frames alive for every cell set aside.
+        return reason.with_traceback(None)
+
+
+def _remarks(reading: Reading) -> list[str]:
+    meaning, outcomes = reading.meaning, reading.outcomes
+    remarks = []
+    if meaning.coding:
+        remarks.append(f"was read as registry codes ({meaning.label})")
+    if reading.limits:
+        count = sum(map(reading.cells.counts.__getitem__, reading.limits))
+        remarks.append(f"gives a limit in place of a value in {count:,} cell{'s' * (count > 1)}")
+    if meaning.target == "node_positive":
+        if any(map(nodes.is_bare_category, outcomes)):
+            remarks.append("has N categories without c or p, which count as pathological")
+        if any(is_date(text) and outcome == 1 for text, outcome in outcomes.items()):
+            remarks.append(
+                "has node counts that became dates; these are positive, as no date has a 0"
+            )
+    binary = meaning.field and meaning.field.kind is Kind.BINARY and not meaning.category
+    if binary and "" in outcomes and set(outcomes.values()) == {1.0, None}:
+        remarks.append("has only yes and empty cells; the empty ones count as unknown, not as no")
+    return remarks

@@ -1,0 +1,205 @@
+"""Recognise a column by its header."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cache, lru_cache
+from typing import Any
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from dermdesk.registry.reading.meanings import IDENTIFIERS, MEANINGS, Meaning
+from dermdesk.registry.reading.units import split_units
+from dermdesk.registry.reading.vocabulary import fold, header_words, vocabulary
+
+_LONGEST_HEADER = 250
+_CAMEL_CASE = re.compile(r"(?<=[a-z]{2})(?=[A-Z])")
+_BRACKETS = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
+_ANSWERS = re.compile(
+    r"\b(?:yes no|no yes|y n|ja nein|nein ja|j n|oui non|non oui|o n|si no|no si|s n|sim nao|"
+    r"nao sim|da nu|nu da|0 1|1 0|1 2|i v|1 5|present absent|absent present|"
+    r"pos\w* neg\w*|neg\w* pos\w*)\b(?! mm)"
+)
+_NORMAL_RANGE = re.compile(
+    r"\b(?:normal|norm|ref\w*|range|vn|vr)\b[\w .:]{0,12}?[<>≤\d][\d\s.,<>≤=–-]*|[<≤]\s*[\d.,]+",
+    re.IGNORECASE,
+)
+_CODE_FIRST = re.compile(r"(?<![\w.])(-?\d+(?:\.\d+)?)\s*([=:–-])\s*([^\d,;|()\[\]=\n]+)")
+_CODE_LAST = re.compile(r"((?:\b(?:not?|non|nicht|nao|não) |\bn/)?[^\W\d]+)\s*=\s*(\d+)", re.I)
+
+# Their names are not one letter away from any other word.
+_SPELT = ("breslow_mm", "ulceration", "subtype", "albumin_g_dl", "glucose_mg_dl", "site")
+
+# A vague header -> what another header row can turn it into.
+_CLINICAL = ("clinical_n", "palpable_adenopathy")
+_NODAL = ("positive_nodes", "nodes_examined", "sentinel_result", "node_positive", "nodal_basin")
+_REFINED = {
+    "node_column": _CLINICAL + _NODAL,
+    "node_positive": _CLINICAL,
+    "n_category": _CLINICAL,
+    "site": ("nodal_basin",),
+    "calcium_mg_dl": ("corrected_calcium_mg_dl", "ionized_calcium_mg_dl"),
+    "anesthesia": ("general_anesthesia", "alternative_anesthesia"),
+}
+
+
+class Rank(IntEnum):
+    """How sure a match is. Of two columns with one meaning, the surer is read."""
+
+    FALLBACK = 0
+    CLUE = 1
+    NAME = 2
+    CHOSEN = 3
+
+
+@dataclass(frozen=True)
+class Match:
+    meaning: Meaning
+    rank: Rank
+
+
+def split_key(header: str) -> tuple[str, dict[str, str]]:
+    """The header without its key, and the key: "Sex (1=male, 2=female)" explains 1 and 2."""
+    header = header[:_LONGEST_HEADER]
+    pairs = _CODE_FIRST.findall(header)
+    # Alone, a hyphen is part of a name: "25-OH vitamin D".
+    if len(pairs) > 1 or any(sign == "=" for _, sign, _ in pairs):
+        return _CODE_FIRST.sub(" ", header), {code: cell.strip(" /") for code, _, cell in pairs}
+    return _CODE_LAST.sub(" ", header), {code: cell for cell, code in _CODE_LAST.findall(header)}
+
+
+def fold_header(header: str) -> str:
+    # Exports break "mg/dL" nowhere, but they do join words: "breslowThickness".
+    return fold(_CAMEL_CASE.sub(" ", header))
+
+
+@lru_cache(maxsize=1 << 14)
+def match_header(header: str) -> Match | None:
+    if header.strip() in MEANINGS and "_" in header:
+        return Match(MEANINGS[header.strip()], Rank.NAME)
+    if len(header) > _LONGEST_HEADER:
+        return None
+    header = split_key(header)[0]
+    if coded := _coded_match(fold_header(header)):
+        return coded
+    header = _BRACKETS.sub(lambda aside: _NORMAL_RANGE.sub(" ", aside[0]), header)
+    whole = " ".join(_ANSWERS.sub(" ", fold_header(header)).split())
+    match = _named(whole) or _by_clue(whole)
+    if not match and not _vetoed(whole, ""):
+        match = _named(fold_header(_BRACKETS.sub(" ", header))) or _misspelt(whole)
+    if match and header_words(vocabulary("codes")["marker"]).occur_in(whole):
+        return Match(coded_form(match.meaning), match.rank)
+    return match
+
+
+def match_lines(lines: list[str], main: int, group: str) -> tuple[Match | None, str]:
+    """Match a header of several rows, and give the text that describes the column.
+
+    `lines[main]` is from the row that names most columns. `group` is the top row's heading, which
+    may stand some columns to the left.
+    """
+    own = " ".join(filter(None, lines))
+    grouped = own if lines[0] else f"{group} {own}".strip()
+    later = header_words("@later")
+    heading = fold(group)
+    if later.occur_in(heading) and len(later.removed_from(heading).split()) < 2:
+        return None, own
+    match = match_header(lines[main])
+    if match and match.meaning.key not in _REFINED:
+        return match, own
+    for text in (own, grouped):
+        wider = match_header(text)
+        # A column does not take on the meaning of its neighbour's header.
+        borrowed = text != own and wider == match_header(group) and split_units(fold(own))[0]
+        if own and wider and not borrowed and (not match or _refines(wider, match)):
+            return wider, text
+    if match or _vetoed(fold_header(own), ""):
+        return match, own
+    others = (match_header(line) for line in lines[main + 1 :] + lines[:main])
+    return next((m for m in others if m and m.rank is not Rank.FALLBACK), None), own
+
+
+def _refines(wider: Match, match: Match) -> bool:
+    return (
+        wider.meaning.key != match.meaning.key and wider.meaning.key in _REFINED[match.meaning.key]
+    )
+
+
+def coded_form(meaning: Meaning) -> Meaning:
+    """The meaning that a plainly named column has in a cancer registry's export."""
+    coded = (m for m in MEANINGS.values() if m.coding and m.coding.get("plain"))
+    return next((m for m in coded if m.plain == meaning.key), meaning)
+
+
+def _coded_match(folded: str) -> Match | None:
+    for meaning in MEANINGS.values():
+        if meaning.coding and _fits(meaning.coding, folded):
+            return Match(meaning, Rank.FALLBACK if meaning.coding.get("fallback") else Rank.NAME)
+    return None
+
+
+def _fits(entry: Mapping[str, Any], folded: str) -> bool:
+    return any(
+        all(header_words(listed).occur_in(folded) for listed in clue)
+        for clue in entry.get("clues", ())
+    )
+
+
+def _vetoed(folded: str, allowed: str) -> bool:
+    rest = header_words(allowed).removed_from(split_units(folded)[0])
+    return header_words(vocabulary("headers")["veto"]).occur_in(rest)
+
+
+def _by_clue(folded: str) -> Match | None:
+    for key, entry in vocabulary("headers")["meanings"].items():
+        meaning = MEANINGS[key]
+        if not _fits(entry, folded) or meaning.words("unless").occur_in(folded):
+            continue
+        allowed = entry.get("allow", "") + (", ln" if meaning.target == "node_positive" else "")
+        if key in IDENTIFIERS or not _vetoed(folded, allowed):
+            return Match(meaning, Rank.CLUE)
+    return None
+
+
+def _essence(folded: str) -> str:
+    return " ".join(
+        sorted(header_words(vocabulary("headers")["filler"]).removed_from(folded).split())
+    )
+
+
+@cache
+def _names() -> tuple[dict[str, Match], dict[str, Match]]:
+    """Every name without its spaces, and every name without its filler words and word order."""
+    exact: dict[str, Match] = {}
+    loose: dict[str, Match] = {}
+    for key, entry in vocabulary("headers")["meanings"].items():
+        for kind, rank in (("weak", Rank.FALLBACK), ("names", Rank.NAME)):
+            for name in filter(None, map(fold, entry.get(kind, "").split(","))):
+                exact[name.replace(" ", "")] = match = Match(MEANINGS[key], rank)
+                essence = _essence(name)
+                # "Tumour number" is no patient id, and "date" no date of diagnosis.
+                if key != "id" and essence and (essence == name or " " in essence):
+                    loose[essence] = match
+    return exact, loose
+
+
+def _named(folded: str) -> Match | None:
+    exact, loose = _names()
+    for text in (folded, split_units(folded)[0]):
+        if match := exact.get(text.replace(" ", "")) or loose.get(_essence(text)):
+            return match
+    return None
+
+
+def _misspelt(folded: str) -> Match | None:
+    """One slip of the keyboard in a long name."""
+    text = split_units(folded)[0].replace(" ", "")
+    exact = _names()[0]
+    names = [
+        name for name, match in exact.items() if len(name) >= 7 and match.meaning.key in _SPELT
+    ]
+    near = process.extract(text, names, scorer=OSA.distance, score_cutoff=1, limit=None)
+    meanings = {exact[name].meaning for name, _, _ in near}
+    return Match(meanings.pop(), Rank.CLUE) if len(meanings) == 1 else None

@@ -1,0 +1,133 @@
+"""Find the table on a sheet: its header rows, its columns and the rows that are patients."""
+
+import re
+from dataclasses import dataclass
+from itertools import islice
+
+from dermdesk.registry.reading.body import NUMERIC, Body, filled_cells
+from dermdesk.registry.reading.cells import is_unknown, tidy, whole_number
+from dermdesk.registry.reading.column_map import ColumnMap
+from dermdesk.registry.reading.headers import Match, match_header, match_lines, split_key
+from dermdesk.registry.reading.meanings import Meaning
+from dermdesk.registry.reading.parsers import is_value
+from dermdesk.registry.reading.units import split_units
+from dermdesk.registry.reading.vocabulary import fold
+from dermdesk.tables import Sheet, column_letter
+
+_ROWS_SEARCHED = 60
+_ANSWER_HINT = re.compile(r"\(?(?:0 ?/ ?1|\w{1,8} ?/ ?[^\W\d]{1,9}|(?:1|I) ?[-–] ?(?:5|V))\)?")
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    sheet: str
+    index: int
+    # Unique on its sheet. A column map knows the column by it.
+    name: str
+    # Everything that the header rows say about it.
+    header: str
+    match: Match | None
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    sheet: str
+    columns: list[Column]
+    # The patients' rows, each at least as long as `columns`, and their numbers on the sheet.
+    rows: list[list[str]]
+    row_numbers: list[int]
+    notes: list[str]
+
+    def cells(self, column: Column) -> list[str]:
+        index = column.index
+        return [row[index] for row in self.rows]
+
+
+def find_layout(sheet: Sheet, column_map: ColumnMap, file: str) -> Layout | None:
+    """None if no row near the top names a column that is known."""
+    filled = (index for index, row in enumerate(sheet.rows) if "".join(row).strip())
+    top = list(islice(filled, _ROWS_SEARCHED))
+    main = _main_header(sheet.rows, top, column_map)
+    if main is None:
+        return None
+    position = first = last = top.index(main)
+    while first > max(position - 2, 0) and _is_upper_header(sheet.rows, top[first - 1], top[first]):
+        first -= 1
+    named = _meanings([match_header(tidy(cell)) for cell in sheet.rows[main]])
+    while last + 1 < len(top) and _is_lower_header(sheet.rows[top[last + 1]], named):
+        last += 1
+    headers = [sheet.rows[index] for index in top[first : last + 1]]
+    columns = _columns(sheet.name, headers, position - first)
+    body = Body(sheet, top[last] + 1, headers, _meanings([c.match for c in columns]), file)
+    notes = body.notes
+    if first < last:
+        notes.insert(0, f"Rows {top[first] + 1} to {top[last] + 1} were read as the header.")
+    return Layout(sheet.name, columns, body.rows, body.numbers, notes)
+
+
+def _main_header(rows: list[list[str]], top: list[int], column_map: ColumnMap) -> int | None:
+    best, best_score = None, 0
+    for index in top:
+        texts = [text for cell in rows[index] if (text := tidy(cell))]
+        words = [text for text in texts if not NUMERIC.fullmatch(text)]
+        if best_score > 1 and len(words) < len(texts):
+            break
+        matches = {match.meaning for text in words if (match := match_header(text))}
+        score = len(matches) + sum(column_map.choice(text) is not None for text in words)
+        # A title may name a field, too, but it has fewer cells than the header below it.
+        wider = best is not None and len(words) == len(texts) > 1 == filled_cells(rows[best])
+        if score > best_score or (score == best_score and wider):
+            best, best_score = index, score
+    return best
+
+
+def _meanings(matches: list[Match | None]) -> dict[int, Meaning]:
+    return {index: m.meaning for index, m in enumerate(matches) if m and m.meaning.field}
+
+
+def _is_upper_header(rows: list[list[str]], index: int, below: int) -> bool:
+    texts = [tidy(cell) for cell in rows[index]]
+    if index + 1 != below or texts[0].startswith("#") or texts[0].endswith(":"):
+        return False
+    return any(texts[1:]) and not any(NUMERIC.fullmatch(text) for text in texts)
+
+
+def _is_lower_header(row: list[str], named: dict[int, Meaning]) -> bool:
+    """A row of units, keys, other names or codes: whatever it holds, no patient's values."""
+    hints = values = others = 0
+    for index, text in enumerate(map(tidy, row)):
+        meaning = named.get(index)
+        if not text or is_unknown(text):
+            continue
+        rest, units = split_units(fold(text))
+        if (units and rest in ("", "in", "en", "n", "no")) or split_key(text)[1]:
+            hints += meaning is not None
+        elif meaning is None:
+            values += bool(NUMERIC.fullmatch(text))
+        elif _ANSWER_HINT.fullmatch(text) and meaning.target != "node_positive":
+            hints += 1
+        elif (match := match_header(text)) and match.meaning.plain == meaning.plain:
+            # "Ulcerated" is a value as well as a name, so it counts for neither side.
+            hints += meaning.key == "id" or not is_value(text, meaning)
+        elif meaning.key == "id":
+            values += whole_number(text) is not None
+        elif meaning.key != "comorbidity":
+            known = is_value(text, meaning) or text[0].isdigit()
+            values, others = values + known, others + (not known)
+    return hints > values or others >= 3 + 4 * values
+
+
+def _columns(sheet: str, headers: list[list[str]], main: int) -> list[Column]:
+    width = max(map(len, headers))
+    columns, group, taken = [], "", set()
+    for index in range(width):
+        lines = [" ".join(tidy(row[index]).split()) if index < len(row) else "" for row in headers]
+        # A heading merged across several columns stands only in the first of them.
+        group = lines[0] or group
+        match, header = match_lines(lines, main, group if len(lines) > 1 else "")
+        name = lines[main] or header or f"Column {column_letter(index)}"
+        if name.casefold() in taken:
+            name = f"{name} (column {column_letter(index)})"
+        taken.add(name.casefold())
+        columns.append(Column(sheet, index, name, header, match))
+    return columns

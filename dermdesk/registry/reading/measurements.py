@@ -1,0 +1,146 @@
+"""Turn a column of measurements into the stored unit."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from dermdesk.registry.fields import Domain, Field
+from dermdesk.registry.reading.cells import Unreadable
+from dermdesk.registry.reading.findings import AskUnit
+from dermdesk.registry.reading.headers import fold_header, split_key
+from dermdesk.registry.reading.quantities import Quantity, stand_in
+from dermdesk.registry.reading.units import implied_unit, split_units, unit_for
+
+_TIME_UNITS = ("years", "months", "weeks", "days")
+_NINES = (98, 99, 99.9, 99.99, 888, 998, 999, 999.9, 9999, 99999)
+# Where values around 99 are common, such a value is no sign of a code.
+_COMMON_AT_99 = ("age", "glucose_mg_dl", "alp_u_l", "ldh_u_l")
+# Half of no clinic's melanomas are thicker than this.
+_THICKEST_MEDIAN_MM = 20
+
+
+@dataclass
+class Measured:
+    values: dict[str, float | Unreadable] = field(default_factory=dict)
+    # The reporting limits among them: whether the value is below, and the limit.
+    limits: dict[str, tuple[bool, float]] = field(default_factory=dict)
+    # The unit of the cells that name none, and a note if it had to be assumed.
+    unit: str = ""
+    note: str = ""
+
+
+def measure(
+    quantities: Mapping[str, Quantity],
+    counts: Mapping[str, int],
+    described: Field,
+    header: str,
+    chosen_unit: str,
+) -> Measured:
+    result = Measured()
+    bare = {text: q for text, q in quantities.items() if not q.unit}
+    named = {q.unit for q in quantities.values()} - {""}
+    try:
+        if chosen_unit or not bare:
+            result.unit = chosen_unit or (named.pop() if len(named) == 1 else "")
+        else:
+            numbers = np.repeat([q.number for q in bare.values()], [counts[text] for text in bare])
+            result.unit, result.note = _column_unit(described, header, numbers, named)
+    except AskUnit as question:
+        result.values = dict.fromkeys(bare, question)
+    marks = _decimal_marks(quantities, counts)
+    suspect = _code_for_unknown(bare, described)
+    for text, quantity in quantities.items():
+        if text in result.values:
+            continue
+        factor = described.units[quantity.unit or result.unit]
+        try:
+            if text in suspect:
+                raise Unreadable("far from the other values, and a usual code for unknown")
+            value = _converted(quantity, factor, described, marks)
+        except Unreadable as reason:
+            result.values[text] = reason
+            continue
+        result.values[text] = stand_in(described, value, quantity.bound)
+        if quantity.bound:
+            result.limits[text] = quantity.bound.startswith("<"), value
+    return result
+
+
+def _column_unit(
+    described: Field, header: str, numbers: np.ndarray, named: set[str]
+) -> tuple[str, str]:
+    if header.count("=") > 1 and len(set(numbers)) < 8 and len(split_key(header)[1]) < 2:
+        raise AskUnit("seems to hold numbered groups, not measurements")
+    if unit := _header_unit(described, header):
+        # Beside decimals, "(0.1 mm)" is the precision.
+        return ("mm" if unit.startswith("0.") and np.any(numbers % 1) else unit), ""
+    if len(numbers) >= 8 and set(numbers) == {0, 1}:
+        raise AskUnit("holds only 0 and 1, which may mean no and yes")
+    if described.domain is Domain.BLOOD:
+        unit = implied_unit(described, numbers)
+        if not unit:
+            raise AskUnit("gives no unit, and its values do not show one")
+        return unit, f"gives no unit; only {unit} is plausible for its values"
+    if named - {described.unit}:
+        raise AskUnit("has a unit in some cells and none in others")
+    if (
+        described.key == "breslow_mm"
+        and len(numbers) > 2
+        and np.median(numbers) > _THICKEST_MEDIAN_MM
+    ):
+        raise AskUnit("gives no unit, and its values are too large for mm")
+    assumed = described.domain is Domain.HISTOPATHOLOGICAL
+    return described.unit, f"gives no unit, and was read as {described.unit}".replace(
+        "as /", "as per "
+    ) * assumed
+
+
+def _header_unit(described: Field, header: str) -> str:
+    rest, found = split_units(fold_header(header))
+    units = {unit_for(described, unit) for unit in found}
+    if described.unit not in _TIME_UNITS:
+        units -= set(_TIME_UNITS)
+    if foreign := sorted(units - set(described.units)):
+        raise AskUnit(f"is in a unit ({foreign[0]}) that cannot be converted to {described.unit}")
+    if len(units) > 1:
+        raise AskUnit("names more than one unit")
+    if not units and re.search(r"\b(?:[munpk]?(?:g|mol|kat)) (?:[dmu]?l|kg)\b", rest):
+        raise AskUnit("is in a unit that is not known")
+    return units.pop() if units else ""
+
+
+def _decimal_marks(quantities: Mapping[str, Quantity], counts: Mapping[str, int]) -> set[str]:
+    """The marks that this column is seen to use for decimals."""
+    marks = {q.mark for q in quantities.values() if not q.may_be_thousands} - {""}
+    unsure = {text: q for text, q in quantities.items() if q.may_be_thousands}
+    # In a column formatted to three decimals, every cell looks like thousands.
+    if 2 * sum(counts[text] for text in unsure) > sum(counts[text] for text in quantities):
+        marks |= {q.mark for q in unsure.values()}
+    return marks
+
+
+def _code_for_unknown(bare: Mapping[str, Quantity], described: Field) -> set[str]:
+    nines = {text: q.number for text, q in bare.items() if q.number in _NINES and not q.bound}
+    others = [q.number for text, q in bare.items() if text not in nines]
+    if described.key in _COMMON_AT_99:
+        nines = {text: number for text, number in nines.items() if number > 100}
+    if not others and described.domain is not Domain.HISTOPATHOLOGICAL:
+        return set()
+    return {text for text, number in nines.items() if number > 1.25 * max(others, default=0)}
+
+
+def _converted(quantity: Quantity, factor: float, described: Field, marks: set[str]) -> float:
+    low, high = described.plausible
+    value = round(quantity.number * factor, 6) + 0.0
+    if quantity.may_be_thousands and quantity.mark not in marks:
+        thousands = round(quantity.number * 1000 * factor, 6)
+        if low <= thousands <= high:
+            if low <= value <= high:
+                raise Unreadable("may be a decimal or a number of thousands")
+            return thousands
+    if not low <= value <= high or (quantity.bound == "<" and value == 0):
+        unit = f" {described.unit}".replace(" /", "/")
+        raise Unreadable(f"impossible: outside {low:g} to {high:g}{unit}")
+    return value

@@ -1,0 +1,105 @@
+"""Read one cell that holds a measurement: "1,2 mm", "<0.5", "3 mitoses/mm²"."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from typing import Literal
+
+from dermdesk.registry.fields import Field
+from dermdesk.registry.reading.cells import DASHES, Unreadable, is_date
+from dermdesk.registry.reading.units import split_units, unit_for
+from dermdesk.registry.reading.vocabulary import fold, value_words
+
+Bound = Literal["", "<", "<=", ">", ">="]
+
+_PARTS = re.compile(r"([^\d]*?)(-?(?:\d[\d.,' ]*\d|\d|[.,]\d+)(?:e[+-]?\d{1,2})?)(.*)", re.A | re.S)
+_GROUPED = re.compile(r"(-?[1-9]\d{0,2}(?:([.,' ])\d{3})(?:\2\d{3})*)(?:(?!\2)([.,])(\d+))?")
+_DECIMAL = re.compile(r"-?\d*(?:([.,])\d+)?(?:e[+-]?\d+)?")
+_SIGNS: dict[str, Bound] = {"": "", "=": "", "~": "", "≈": "", "+": "", "<": "<", ">": ">"}
+_SIGNS |= {"<=": "<=", "=<": "<=", "≤": "<=", ">=": ">=", "=>": ">=", "≥": ">="}
+_WORDS: dict[str, Bound] = {"below": "<", "above": ">", "at_least": ">=", "about": ""}
+# Laboratories flag a value outside their normal range.
+_FLAG = re.compile(r"(?:^|\s)\(?(?:h|l|high|low)\)?$|\s*[*↑↓!]+$")
+# Thickness is reported to 0.1 mm, and the T category turns on the side of the limit.
+_THICKNESS_STEP = {"<": -0.1, "<=": 0.0, ">": 0.1, ">=": 0.0}
+
+
+@dataclass(frozen=True)
+class Quantity:
+    number: float
+    bound: Bound = ""
+    unit: str = ""
+    # The decimal mark, if the cell has one.
+    mark: str = ""
+    # "1.234" may also mean 1234.
+    may_be_thousands: bool = False
+
+
+def quantity(text: str, field: Field) -> Quantity:
+    if is_date(text):
+        raise Unreadable("a date: the spreadsheet probably turned the number into one")
+    # Normalising would turn the footnote mark in "2.5¹" into a digit.
+    if re.search(r"[\d.,][^\x00-\x7f]", text) and re.search(r"[\d.,][⁰¹²³⁴-⁹₀-₉¼-¾⅐-⅞①-⑳]", text):
+        raise Unreadable("not a number")
+    text = unicodedata.normalize("NFKC", text).casefold().replace("’", "'").replace("·", ".")
+    parts = _PARTS.fullmatch(re.sub(f"[{DASHES[1:]}]", "-", text))
+    if not parts:
+        return _no_mitoses(text, field)
+    if "?" in text:
+        raise Unreadable("marked as doubtful")
+    bound, rest = _bound(parts[1]), _FLAG.sub("", parts[3]).strip()
+    if rest.startswith("+") and not bound:
+        bound, rest = ">=", rest[1:]
+    number, mark, may_be_thousands = _number(parts[2])
+    return Quantity(number, bound, _unit(rest, field), mark, may_be_thousands)
+
+
+def stand_in(field: Field, limit: float, bound: Bound) -> float:
+    """The value that takes the place of a reporting limit."""
+    if field.key == "breslow_mm" and bound:
+        return round(max(limit + _THICKNESS_STEP[bound], limit / 2), 6)
+    if bound.startswith("<") and field.key != "age":
+        return max(limit / 2, field.plausible[0])
+    return limit
+
+
+def _no_mitoses(text: str, field: Field) -> Quantity:
+    said = value_words("mitoses").removed_from(fold(text))
+    denials = ("absent", "negation")
+    if field.key == "mitoses_per_mm2" and "?" not in text:
+        said = value_words("present").removed_from(said)
+        if said in ("none", "zero") or any(said in value_words(kind) for kind in denials):
+            return Quantity(0.0, unit=field.unit)
+    raise Unreadable("not a number")
+
+
+def _bound(before: str) -> Bound:
+    sign = before.replace(" ", "")
+    if sign in _SIGNS:
+        return _SIGNS[sign]
+    for kind, bound in _WORDS.items():
+        if fold(before) in value_words(kind) and not re.search("[<>≤≥-]", before):
+            return bound
+    raise Unreadable("not a number")
+
+
+def _number(digits: str) -> tuple[float, str, bool]:
+    grouped = _GROUPED.fullmatch(digits)
+    if plain := _DECIMAL.fullmatch(digits):
+        return float(digits.replace(",", ".")), plain[1] or "", bool(grouped)
+    if not grouped:
+        raise Unreadable("not one number")
+    whole = grouped[1].replace(grouped[2], "")
+    return float(f"{whole}.{grouped[4] or 0}"), grouped[3] or "", False
+
+
+def _unit(after: str, field: Field) -> str:
+    if not after:
+        return ""
+    rest, units = split_units(value_words("mitoses").removed_from(fold(after)))
+    units = [unit_for(field, unit) for unit in units]
+    if foreign := [unit for unit in units if unit not in field.units]:
+        raise Unreadable(f"its unit ({foreign[0]}) cannot be converted to {field.unit}")
+    if re.match(r"\s*[-x×,.]?\s*\d", after) or rest not in ("", "old") or len(units) > 1:
+        raise Unreadable("not one number with a known unit")
+    return units[0] if units else ""

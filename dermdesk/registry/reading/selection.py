@@ -1,0 +1,117 @@
+"""Decide which of a sheet's columns are read, and as what."""
+
+import re
+from collections import defaultdict
+
+from dermdesk.registry.fields import Kind
+from dermdesk.registry.reading.answers import habits_of
+from dermdesk.registry.reading.cells import Unreadable, whole_number
+from dermdesk.registry.reading.column_map import ColumnMap
+from dermdesk.registry.reading.columns import Cells, Reading, read_column
+from dermdesk.registry.reading.findings import Ask, AskUnit
+from dermdesk.registry.reading.headers import Match, Rank, coded_form
+from dermdesk.registry.reading.layout import Column, Layout
+from dermdesk.registry.reading.meanings import IDENTIFIERS, MEANINGS
+from dermdesk.registry.reading.parsers import COUNTS
+from dermdesk.registry.reading.vocabulary import fold, header_words
+
+_NAME = re.compile(r"[^\W\d_]{2,}\.?(?:[ ,'’.-]+[^\W\d_]+\.?)+")
+
+
+def read_columns(layout: Layout, column_map: ColumnMap) -> tuple[list[Reading], list[str]]:
+    """The columns to use, and a note on each that was recognised but is passed over."""
+    matches = _matches(layout, column_map)
+    cells = {column: Cells(_with_units(layout, column, match)) for column, match in matches.items()}
+    habits: set[str] = set()
+    for column, match in matches.items():
+        meaning = match.meaning
+        binary = meaning.field and meaning.field.kind is Kind.BINARY and not meaning.coding
+        if binary and meaning.key not in (*COUNTS, "n_category", "t_category"):
+            habits |= habits_of(set(cells[column].texts))
+    rivals = defaultdict(list)
+    for column, match in matches.items():
+        if settled := _second_look(column, match, cells[column]):
+            choice = column_map.choice(column.name)
+            reading = read_column(column, settled, cells[column], choice, habits)
+            rivals[settled.meaning.plain].append(reading)
+    used, notes = [], []
+    for readings in rivals.values():
+        kept = _best(readings)
+        used += kept
+        for reading in readings:
+            if reading not in kept and reading.count(float, str, Unreadable):
+                why = f"“{kept[0].column.name}” fits better" if kept else "its values do not fit"
+                notes.append(f"“{reading.column.name}” was not read: {why}.")
+    return sorted(used, key=lambda reading: reading.column.index), notes
+
+
+def _matches(layout: Layout, column_map: ColumnMap) -> dict[Column, Match]:
+    coded = [c for c in layout.columns if c.match and c.match.meaning.coding and c.match.rank]
+    matches = {}
+    for column in layout.columns:
+        choice, match = column_map.choice(column.name), column.match
+        if choice and not (match and match.meaning.key == "synthetic"):
+            match = Match(MEANINGS[choice.meaning], Rank.CHOSEN) if choice.meaning else None
+        elif match and len(coded) > 1:
+            match = Match(coded_form(match.meaning), match.rank)
+        if match:
+            matches[column] = match
+    return matches
+
+
+def _with_units(layout: Layout, column: Column, match: Match) -> list[str]:
+    """Laboratory exports give each value's unit in the next column."""
+    cells, described = layout.cells(column), match.meaning.field
+    following = layout.columns[column.index + 1 : column.index + 2]
+    if not (described and described.units and following) or following[0].match:
+        return cells
+    if not header_words("@unit").occur_in(fold(following[0].header)):
+        return cells
+    pairs = zip(cells, layout.cells(following[0]), strict=True)
+    return [f"{cell} {unit}" if cell.strip()[-1:].isdigit() else cell for cell, unit in pairs]
+
+
+def _second_look(column: Column, match: Match, cells: Cells) -> Match | None:
+    """Headers that mean one thing or another, depending on what stands under them."""
+    sample = [text for text in cells.texts[:200] if text]
+    if match.rank is Rank.CHOSEN:
+        return match
+    if match.meaning.key == "id" and match.rank is Rank.FALLBACK:
+        says_id = fold(column.header) in ("id", "identifier", "code", "codigo", "codice", "cod")
+        if not says_id and any(
+            _NAME.fullmatch(text) or (text.isalpha() and len(text) > 2) for text in sample
+        ):
+            return Match(MEANINGS["identifier"], Rank.NAME)
+    bare_n = match.meaning.key == "n_category" and fold(column.header) == "n"
+    return None if bare_n and all(whole_number(text) is not None for text in sample) else match
+
+
+def _best(readings: list[Reading]) -> list[Reading]:
+    meaning = readings[0].meaning
+    if meaning.key in IDENTIFIERS or meaning.field is None:
+        return readings
+    fitting = [
+        r
+        for r in readings
+        if r.count(float, str, Ask, AskUnit) > r.count(Unreadable) or _only_vague(r)
+    ]
+    # A column that its header names outright stays, so that its cells are listed with their faults.
+    fitting = fitting or [r for r in readings if r.match.rank >= Rank.NAME or _is_sole_clue(r)]
+    filled = [r for r in fitting if r.count(float, str, Ask, AskUnit)] or fitting
+    if not filled:
+        return []
+    top = max(reading.match.rank for reading in filled)
+    if top is not Rank.CHOSEN and (meaning.entry.get("any") or meaning.target == "node_positive"):
+        return filled
+    best = [reading for reading in filled if reading.match.rank is top]
+    if meaning.key == "id":
+        return [max(best, key=lambda r: fold(r.column.header) == "id" or top is Rank.NAME)]
+    return best
+
+
+def _only_vague(reading: Reading) -> bool:
+    return not reading.count(float, str, Ask, AskUnit, Unreadable)
+
+
+def _is_sole_clue(reading: Reading) -> bool:
+    return reading.match.rank is Rank.CLUE and reading.count(float, str) > 0
