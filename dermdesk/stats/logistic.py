@@ -66,8 +66,7 @@ def fit_ridge(
     design, y = with_intercept(np.asarray(x, float)), np.asarray(outcome, float)
     size = design.shape[-1]
     case_weights = None if weights is None else np.asarray(weights, float)
-    # The trace of a penalty keeps constant columns and one-class outcomes solvable.
-    ridge = np.r_[0.0, np.full(size - 1, penalty)] + 1e-10
+    ridge = _ridge(size, penalty)
     terms = np.zeros((*y.shape[:-1], size)) + (0 if start is None else start)
     products = _Products(design, batched=y.ndim > 1)
 
@@ -103,6 +102,20 @@ def fit_ridge(
         if furthest.max() < _LAST_STEP:
             break
     return LinearModel(terms)
+
+
+def covariance(
+    x: np.ndarray, model: LinearModel, penalty: float, offset: ArrayLike = 0.0
+) -> np.ndarray:
+    """Of one model's terms, from the curvature of its penalised loss."""
+    design, fitted = with_intercept(x), sigmoid(model.log_odds(x) + offset)
+    information = (design.T * (fitted * (1 - fitted))) @ design
+    return np.linalg.inv(information + np.diag(_ridge(design.shape[1], penalty)))
+
+
+def _ridge(size: int, penalty: float) -> np.ndarray:
+    # The trace on every term keeps constant columns and one-class outcomes solvable.
+    return np.where(np.arange(size) > 0, penalty, 0.0) + 1e-10
 
 
 class _Products:

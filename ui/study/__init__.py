@@ -1,0 +1,1 @@
+"""The registry study in the window."""
