@@ -3,6 +3,7 @@
 import io
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import zip_longest
 
 from PIL import Image as Pillow
 from reportlab.lib.units import mm
@@ -13,6 +14,7 @@ from dermdesk.reports.text import CAPTION, CELL, GREY, INK, RULE, STRONG, TINT, 
 # Between the margins of the page.
 WIDTH = 174 * mm
 _PRINT_DPI = 250
+_LABEL = replace(CELL, colour=GREY)
 
 Cell = str | Flowable | list[Flowable]
 
@@ -41,7 +43,7 @@ def table(
             ("BACKGROUND", (0, 0), (-1, 0), TINT),
             ("VALIGN", (0, 0), (-1, 0), "BOTTOM"),
             ("LINEBELOW", (0, 0), (-1, -1), 0.3, RULE),
-            *_padding(4, 4, 2),
+            *_padding(4, 4, 1.5),
         ],
         repeatRows=1,
         spaceAfter=4,
@@ -50,8 +52,17 @@ def table(
 
 def facts(pairs: Sequence[tuple[str, Cell]], width: float = WIDTH, label: float = 0.25) -> Table:
     """Labelled values, one a line. The labels take the share `label` of the width."""
-    rows = [[Text(name, replace(CELL, colour=GREY)), _cell(value, CELL)] for name, value in pairs]
+    rows = [[Text(name, _LABEL), _cell(value, CELL)] for name, value in pairs]
     return _grid(rows, (label, 1 - label), width, _padding(0, 4, 1), spaceAfter=3)
+
+
+def paired_facts(left: Sequence[tuple[str, str]], right: Sequence[tuple[str, str]]) -> Table:
+    """Two lists of labelled values, side by side."""
+    rows: list[list[Cell]] = [
+        [part for name, value in row for part in (Text(name, _LABEL), Text(value, CELL))]
+        for row in zip_longest(left, right, fillvalue=("", ""))
+    ]
+    return _grid(rows, (10, 37, 14, 39), WIDTH, _padding(0, 4, 1), spaceAfter=3)
 
 
 def notice(content: Cell, strong: bool = False) -> Table:

@@ -71,7 +71,8 @@ class Text(Flowable):
         return self.width, self.height
 
     def split(self, availWidth: float, availHeight: float) -> list["Text"]:
-        self.wrap(availWidth, availHeight)
+        # A table offers the cell's width with its padding, so the last wrapping is what counts.
+        self.wrap(self.width if self._lines else availWidth, availHeight)
         fitting = min(int(availHeight // self._style.leading), len(self._lines) - 2)
         if fitting < 2:
             return []
