@@ -62,7 +62,7 @@ def paired_facts(left: Sequence[tuple[str, str]], right: Sequence[tuple[str, str
         [part for name, value in row for part in (Text(name, _LABEL), Text(value, CELL))]
         for row in zip_longest(left, right, fillvalue=("", ""))
     ]
-    return _grid(rows, (10, 37, 14, 39), WIDTH, _padding(0, 4, 1), spaceAfter=3)
+    return _grid(rows, (11, 37, 15, 37), WIDTH, _padding(0, 8, 1), spaceAfter=3)
 
 
 def notice(content: Cell, strong: bool = False) -> Table:

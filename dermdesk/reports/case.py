@@ -1,7 +1,8 @@
 """The report on one lesion at one visit."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 from PIL import Image
 from reportlab.lib.units import mm
@@ -16,10 +17,13 @@ from dermdesk.reports import findings
 from dermdesk.reports.blocks import facts, gallery, paired_facts
 from dermdesk.reports.document import Pdf, render
 from dermdesk.reports.figures import BodyMap
-from dermdesk.reports.record import Disclosure, filled, history, opening, signature
+from dermdesk.reports.record import Disclosure, closing, filled, history, opening
 from dermdesk.reports.text import CAPTION, HEADING, Text
 from dermdesk.reports.wording import SYNTHETIC, TRIAL
 from dermdesk.workspace.records import Clinic, LesionHistory, Patient, Visit
+
+if TYPE_CHECKING:
+    from dermdesk.registry.score import PatientScore
 
 TITLE = "Lesion report"
 
@@ -51,7 +55,7 @@ class Case:
     dermoscopic: Photo | None
     clinical: Photo | None = None
     evidence: Evidence | None = None
-    registry: None = None
+    registry: "PatientScore | None" = None
     synthetic: bool = False
     similar: Sequence[SimilarCase] = ()
     filing: Filing | None = None
@@ -66,17 +70,16 @@ def case_report(case: Case, letterhead: Clinic | None = None, anonymised: bool =
         *_identity(case, shown),
         findings.headline(assessment),
         *_photos(case, shown),
-        *findings.checklist(assessment),
-        Spacer(0, 4),
-        *findings.scores(assessment),
     ]
+    sections = [findings.checklist(assessment), [Spacer(0, 4), *findings.scores(assessment)]]
     if filing:
-        story += _notes(filing, shown) + _history(filing, shown)
+        sections += [*_notes(filing, shown), _history(filing, shown)]
     if case.dermoscopic and case.evidence:
-        story += findings.heat_maps(assessment, case.dermoscopic.image, case.evidence)
-    story += _similar(case.similar)
-    if not anonymised:
-        story.append(signature())
+        sections.append(findings.heat_maps(assessment, case.dermoscopic.image, case.evidence))
+    sections.append(_similar(case.similar))
+    if case.registry:
+        sections.append(_registry(case.registry, anonymised))
+    story += closing(sections, signed=not anonymised)
 
     if filing:
         subject = shown.subject(filing.patient)
@@ -86,7 +89,13 @@ def case_report(case: Case, letterhead: Clinic | None = None, anonymised: bool =
 
 
 def _marks(case: Case) -> list[str]:
-    sources = case, case.dermoscopic, case.clinical, case.filing and case.filing.patient
+    sources = (
+        case,
+        case.dermoscopic,
+        case.clinical,
+        case.registry,
+        case.filing and case.filing.patient,
+    )
     visits = case.filing.history.visits if case.filing else ()
     predictions = case.assessment.prediction, *(v.analysis.prediction for v in visits if v.analysis)
     marks = {
@@ -127,14 +136,13 @@ def _photos(case: Case, shown: Disclosure) -> list[Flowable]:
     return gallery(cells, 2, 48 * mm, beside=body) or [body]
 
 
-def _notes(filing: Filing, shown: Disclosure) -> list[Flowable]:
+def _notes(filing: Filing, shown: Disclosure) -> list[list[Flowable]]:
     pathology = filing.history.lesion.pathology
     typed = {"Notes": filing.visit.notes, "Pathology report": pathology.report if pathology else ""}
     return [
-        part
+        [Text(heading, HEADING), Text(shown.text(words))]
         for heading, words in typed.items()
         if shown.text(words)
-        for part in (Text(heading, HEADING), Text(shown.text(words)))
     ]
 
 
@@ -162,3 +170,13 @@ def _similar(cases: Sequence[SimilarCase]) -> list[Flowable]:
         "Lesions that look alike can have different diagnoses."
     )
     return [Text("Similar lesions", HEADING), Text(explanation, CAPTION), *gallery(pictures, 5)]
+
+
+def _registry(score: "PatientScore", anonymised: bool) -> list[Flowable]:
+    # Most reports have no such part, and its statistics are slow to import.
+    from dermdesk.reports.registry_section import registry_section
+
+    if anonymised:
+        values = {key: value for key, value in score.values.items() if key != "age"}
+        score = replace(score, registry_name="a registry", values=values)
+    return registry_section(score)

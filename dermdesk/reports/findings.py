@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from PIL import Image, ImageOps
-from reportlab.platypus import Flowable, KeepTogether
+from reportlab.platypus import Flowable
 
 from dermdesk.imaging.overlay import heat_layer, lay_over
 from dermdesk.inference.assessment import Assessment, percent
@@ -77,8 +77,4 @@ def heat_maps(assessment: Assessment, photo: Image.Image, evidence: Evidence) ->
         "Bright areas, inside the white lines, weighed most in each of the model's answers. "
         "They show what the model used, and are not a finding."
     )
-    return [
-        KeepTogether(
-            [Text("Heat maps", HEADING), Text(explanation, CAPTION), *gallery(pictures, 4)]
-        )
-    ]
+    return [Text("Heat maps", HEADING), Text(explanation, CAPTION), *gallery(pictures, 4)]

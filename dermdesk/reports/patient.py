@@ -6,13 +6,13 @@ from datetime import date
 
 from PIL import Image
 from reportlab.lib.units import mm
-from reportlab.platypus import Flowable, KeepTogether, Spacer
+from reportlab.platypus import Flowable, Spacer
 
 from dermdesk.reports import wording
 from dermdesk.reports.blocks import Cell, facts, gallery, table
 from dermdesk.reports.document import Pdf, render
 from dermdesk.reports.figures import BodyMap
-from dermdesk.reports.record import Disclosure, assessment_of, filled, history, opening, signature
+from dermdesk.reports.record import Disclosure, assessment_of, closing, filled, history, opening
 from dermdesk.reports.text import CAPTION, CELL, HEADING, STRONG, SUBHEADING, Text
 from dermdesk.workspace.records import Clinic, LesionHistory, PatientHistory
 
@@ -44,15 +44,15 @@ def patient_report(
     header = "No.", "Lesion", "Last visit", "Result at that visit", "Plan", "Final diagnosis"
     rows = [_overview(number, entry, shown) for number, entry in lesions.items()]
     story.append(table(header, rows, (6, 26, 12, 23, 14, 21)) if rows else Text("None recorded."))
-    for number, entry in lesions.items():
-        if entry.visits:
-            story.append(KeepTogether(_details(number, entry, thumbnails, shown)))
+    sections = [
+        _details(n, entry, thumbnails, shown) for n, entry in lesions.items() if entry.visits
+    ]
 
     predictions = [visit.analysis.prediction for visit in visits if visit.analysis]
     models = dict.fromkeys(" ".join(wording.about_model(p)) for p in predictions)
-    story += [Text(sentence, CAPTION) for sentence in models]
-    if not anonymised:
-        story.append(signature())
+    last = sections.pop() if sections else [story.pop()]
+    sections.append([*last, *(Text(sentence, CAPTION) for sentence in models)])
+    story += closing(sections, signed=not anonymised)
     warnings = [wording.SYNTHETIC] if synthetic or patient.synthetic else []
     warnings += [wording.TRIAL] if any(p.model.trial for p in predictions) else []
     return render(TITLE, story, shown.subject(patient), warnings)

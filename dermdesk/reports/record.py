@@ -11,7 +11,7 @@ from dermdesk.checklist.findings import SITES
 from dermdesk.inference.assessment import Assessment, assess, percent
 from dermdesk.inference.diagnoses import DIAGNOSES
 from dermdesk.inference.prediction import ModelIdentity, Prediction
-from dermdesk.reports.blocks import columns, table
+from dermdesk.reports.blocks import Cell, columns, table
 from dermdesk.reports.text import CAPTION, INK, SMALL, STRONG, TITLE, Text
 from dermdesk.reports.wording import NOTHING
 from dermdesk.workspace.records import (
@@ -126,9 +126,15 @@ def history(visits: Sequence[Visit], shown: Disclosure, this: Visit | None = Non
     return table(header, rows, (12, 31, 9, 11, 21, 16))
 
 
-def signature() -> Flowable:
-    lines = [
+def closing(sections: Sequence[list[Flowable]], signed: bool) -> list[Flowable]:
+    """Each section stays on one page where it can, and the signature never stands alone."""
+    *others, last = filter(None, sections)
+    return [KeepTogether(parts) for parts in (*others, last + (_signature() if signed else []))]
+
+
+def _signature() -> list[Flowable]:
+    lines: list[Cell] = [
         [HRFlowable(width="90%", thickness=0.5, color=INK, hAlign="LEFT"), Text(label, CAPTION)]
         for label in ("Clinician", "Date", "Signature")
     ]
-    return KeepTogether([Spacer(0, 13 * mm), columns(lines, (2, 1, 2))])
+    return [Spacer(0, 11 * mm), columns(lines, (2, 1, 2))]

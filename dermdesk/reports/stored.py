@@ -1,6 +1,7 @@
 """Gather from a workspace what its reports show."""
 
 from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
 
 from PIL import Image
 
@@ -13,6 +14,9 @@ from dermdesk.reports.record import assessment_of
 from dermdesk.workspace.records import Visit
 from dermdesk.workspace.workspace import Workspace
 
+if TYPE_CHECKING:
+    from dermdesk.registry.score import PatientScore
+
 # Two rows. The table beside them lists every visit.
 _HISTORY_PHOTOS = 10
 
@@ -21,7 +25,7 @@ def visit_report(
     workspace: Workspace,
     visit_id: int,
     similar: Sequence[SimilarCase] = (),
-    registry: None = None,
+    registry: "PatientScore | None" = None,
     anonymised: bool = False,
 ) -> Pdf:
     visit = workspace.visits.get(visit_id)

@@ -7,9 +7,12 @@ from PIL import Image
 
 from dermdesk.checklist.criteria import CRITERIA, CRITERION_KEYS
 from dermdesk.checklist.findings import Findings
+from dermdesk.example.registry import synthetic_registry
 from dermdesk.imaging.photo import Photo
 from dermdesk.inference.assessment import BELOW_THRESHOLD, NOT_ASSESSED, assess
 from dermdesk.inference.prediction import Analysis, Evidence
+from dermdesk.progress import Progress
+from dermdesk.registry.scoring import Scorer
 from dermdesk.reports.case import Case, SimilarCase, case_report
 from dermdesk.reports.stored import patient_summary, visit_report
 from dermdesk.reports.wording import SYNTHETIC, TRIAL
@@ -131,3 +134,17 @@ def test_a_visit_with_no_photo_still_reports_the_clinicians_concern(clinic):
     lesion = workspace.lesions.add(Lesion(workspace.patients.add(Patient("P-2", "B")).id))
     visit = workspace.visits.add(lesion.id, findings=Findings(alarms=frozenset({"bleeding"})))
     assert "Suspicious Reported: bleeding." in text(visit_report(workspace, visit.id).data)
+
+
+def test_the_registry_part_names_no_other_patient_and_carries_its_mark():
+    registry = synthetic_registry(60)
+    score = Scorer(registry, Progress()).score(synthetic_registry(1, seed=2), Progress())[0]
+    score = replace(score, registry_name="Riverside.xlsx")
+    case = Case(assess(prediction()), DERMOSCOPIC, registry=score)
+    printed = pages(case_report(case).data)
+    assert "Riverside.xlsx" in printed[-1]
+    assert "Signature" in printed[-1]
+    assert all(SYNTHETIC in page for page in printed)
+    assert score.similar
+    assert not any(other.id in page for other in score.similar for page in printed)
+    assert "Riverside" not in text(case_report(case, anonymised=True).data)
