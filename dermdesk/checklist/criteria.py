@@ -60,3 +60,9 @@ CRITERION_KEYS = tuple(criterion.key for criterion in CRITERIA)
 REVISED_THRESHOLD = 1
 CLASSIC_THRESHOLD = 3
 MAX_POINTS = sum(criterion.points for criterion in CRITERIA)
+
+
+def label_name(key: str) -> str:
+    """A criterion, or any other label that a model was trained on, in lower-case words."""
+    names = {criterion.key: criterion.name.lower() for criterion in CRITERIA}
+    return names.get(key, key.removeprefix("isic_").replace("_", " "))

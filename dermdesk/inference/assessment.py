@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from dermdesk.checklist.criteria import CLASSIC_THRESHOLD, CRITERIA, Criterion
 from dermdesk.checklist.findings import ALARMS, SITES, SITES_OUTSIDE_CHECKLIST, Findings
+from dermdesk.inference.diagnoses import DIAGNOSES
 from dermdesk.inference.prediction import Prediction
 
 SUSPICIOUS = "Suspicious"
@@ -71,7 +72,8 @@ class Assessment:
             "checklist_probability": self.checklist_probability,
             "melanoma_probability": prediction.melanoma_probability,
             "malignant_probability": prediction.malignant_probability,
-            "diagnoses": prediction.diagnoses,
+            "diagnoses": prediction.diagnoses
+            and {k: prediction.diagnoses.get(k) for k in DIAGNOSES},
             "suspicious": self.suspicious,
             "reasons": list(self.reasons),
             "model": {
@@ -81,7 +83,7 @@ class Assessment:
                 "trial": model.trial,
             },
             "device": prediction.device,
-        }
+        } | ({"attributes": prediction.attributes} if prediction.attributes else {})
 
 
 def percent(probability: float) -> str:

@@ -1,5 +1,13 @@
 """The diagnoses that a model tells apart, described once."""
 
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, TypeVar
+
+if TYPE_CHECKING:
+    import numpy as np
+
+_Share = TypeVar("_Share", float, "np.ndarray")
+
 DIAGNOSES = {
     "mel": "Melanoma",
     "nv": "Nevus",
@@ -13,3 +21,16 @@ DIAGNOSES = {
 }
 CARCINOMAS = ("bcc", "akiec", "scc")
 MALIGNANT = ("mel", *CARCINOMAS)
+
+# The classes of a model that tells no diagnoses apart.
+BINARY_CLASSES = ("benign", "malignant")
+
+
+def estimates(probabilities: Mapping[str, _Share]) -> dict[str, _Share]:
+    """The "melanoma", "carcinoma" and "malignant" probabilities that a model's classes give."""
+    groups = {"melanoma": ("mel",), "carcinoma": CARCINOMAS, "malignant": (*MALIGNANT, "malignant")}
+    found = {
+        name: [probabilities[k] for k in keys if k in probabilities]
+        for name, keys in groups.items()
+    }
+    return {name: sum(parts[1:], parts[0]) for name, parts in found.items() if parts}

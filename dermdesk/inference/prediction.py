@@ -34,6 +34,8 @@ class Prediction:
     swapped: bool = False
     warnings: tuple[str, ...] = ()
     criteria: dict[str, float] | None = None
+    # The labels of a model that was trained on others than the seven criteria.
+    attributes: dict[str, float] | None = None
     checklist: WeightedChecklist | None = None
     diagnoses: dict[str, float] | None = None
     melanoma_probability: float | None = None

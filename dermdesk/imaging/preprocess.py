@@ -1,0 +1,73 @@
+"""From a photo to a network's input, and back. Training and inference both use this."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+# A photo shrunk to this short side still gives a network all the detail that it uses.
+ANALYSIS_SIDE = 700
+
+_BLACK = 40
+_SURVEY_SIDE = 256
+# A row or column belongs to the border when less than this share of it is lit.
+_LIT_SHARE = 0.12
+
+
+@dataclass(frozen=True)
+class Framing:
+    """Which part of a photo the network sees, and whether it is turned on its side."""
+
+    photo_size: tuple[int, int]
+    box: tuple[int, int, int, int]
+
+    @property
+    def size(self) -> tuple[int, int]:
+        left, top, right, bottom = self.box
+        return right - left, bottom - top
+
+    @property
+    def portrait(self) -> bool:
+        return self.size[1] > self.size[0]
+
+    def apply(self, image: Image.Image, size: tuple[int, int]) -> NDArray[np.uint8]:
+        """The framed pixels at `size`, long side across."""
+        if self.portrait:
+            resized = image.resize(size[::-1], Image.Resampling.BICUBIC, self.box)
+            return np.asarray(resized.transpose(Image.Transpose.TRANSPOSE))
+        return np.asarray(image.resize(size, Image.Resampling.BICUBIC, self.box))
+
+    def restore(self, values: NDArray[np.float32], side: int) -> NDArray[np.float32]:
+        """Lay a map of the network's input over the whole photo, `side` points along its length."""
+        scale = side / max(self.photo_size)
+        width, height = (max(1, round(length * scale)) for length in self.photo_size)
+        left, top, right, bottom = (round(edge * scale) for edge in self.box)
+        framed = Image.fromarray(np.ascontiguousarray(values.T if self.portrait else values))
+        size = max(1, right - left), max(1, bottom - top)
+        whole = Image.new("F", (width, height))
+        whole.paste(framed.resize(size, Image.Resampling.BILINEAR), (left, top))
+        return np.asarray(whole)
+
+
+def frame(image: Image.Image) -> Framing:
+    """Trim a black frame, or the black around a dermoscope's round field."""
+    step = max(1, min(image.size) // _SURVEY_SIDE)
+    survey = np.asarray(image.reduce(step))
+    lit = np.maximum(np.maximum(survey[..., 0], survey[..., 1]), survey[..., 2]) > _BLACK
+    columns, rows = _lit_span(lit.mean(axis=0)), _lit_span(lit.mean(axis=1))
+    box = (
+        columns[0] * step,
+        rows[0] * step,
+        min(image.width, columns[1] * step),
+        min(image.height, rows[1] * step),
+    )
+    return Framing(image.size, box)
+
+
+def _lit_span(shares: NDArray[np.float64]) -> tuple[int, int]:
+    lit = np.flatnonzero(shares > _LIT_SHARE * shares.max())
+    # What is left of a nearly black photo is no field of view.
+    if len(lit) < len(shares) / 5:
+        return 0, len(shares)
+    return int(lit[0]), int(lit[-1]) + 1
