@@ -9,6 +9,11 @@ WINDOW_OPTIONS = ("--demo", "--models")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    if getattr(sys, "frozen", False):
+        import multiprocessing
+
+        # The study's worker processes start this same program.
+        multiprocessing.freeze_support()
     arguments = list(sys.argv[1:] if argv is None else argv)
     if arguments and arguments[0].partition("=")[0] not in WINDOW_OPTIONS:
         from dermdesk.cli.app import main as run_command

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QFrame, QGridLayout, QToolButton
 
 from dermdesk.checklist.criteria import CRITERIA, Criterion
 from dermdesk.inference.assessment import Assessment, ChecklistLine, percent
-from ui.widgets.layout import Card, column
+from ui.widgets.layout import Card, column, row
 from ui.widgets.meter import Meter
 from ui.widgets.text import Label, restyle
 
@@ -47,8 +47,9 @@ class CriterionRow(QFrame):
         for place, cell in enumerate(cells):
             grid.addWidget(cell, 0, place)
         grid.setColumnStretch(0, 1)
-        grid.addWidget(Label(criterion.definition, "caption"), 1, 0, 1, 4)
-        grid.addWidget(self.contribution, 1, 4)
+        grid.setAlignment(Qt.AlignmentFlag.AlignVCenter)
+        definition = Label(criterion.definition, "caption")
+        grid.addLayout(row(definition, self.contribution, grow=definition), 1, 0, 1, len(cells))
 
     def _button(self, criterion: Criterion, answer: bool) -> QToolButton:
         button = QToolButton()
@@ -76,7 +77,9 @@ class CriterionRow(QFrame):
             said = f"{percent(line.probability)} {'yes' if line.model_present else 'no'}"
         self.model_answer.setText(said)
         self.contribution.setText(
-            "" if line.contribution is None else f"{line.contribution:.1f} of {line.weight:.1f}"
+            ""
+            if line.contribution is None
+            else f"adds {line.contribution:.1f} of {line.weight:.1f}"
         )
         for answer, button in self.buttons.items():
             source = line.source if line.present == answer else "none"
@@ -118,7 +121,8 @@ class ChecklistCard(Card):
         self.body.setContentsMargins(6, 9, 6, 6)
         self.body.setSpacing(3)
         self.rows = {criterion.key: CriterionRow(criterion) for criterion in CRITERIA}
-        self.body.addLayout(column(*self.rows.values(), spacing=0))
+        self.body.addLayout(column(*self.rows.values(), spacing=0), 1)
+        self.setMaximumHeight(450)
         for each in self.rows.values():
             each.answered.connect(self.answered)
 

@@ -66,6 +66,7 @@ class DermoscopicPane(PhotoPane):
         self.heat_map.set_options(
             {None: "No heat map"} | {key: name for key, name in _HEAT_MAPS.items() if key in maps}
         )
+        self.heat_map.choose(None)
         self.heat_map.setEnabled(bool(maps))
         self.next_heat_map.setEnabled(bool(maps))
         self.outline.setEnabled(evidence is not None and evidence.lesion_mask is not None)

@@ -1,12 +1,10 @@
 """A lesion analysed without a patient. Nothing here is stored."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QCheckBox, QWidget
+from PySide6.QtWidgets import QWidget
 
 from dermdesk.checklist.findings import Findings
 from dermdesk.errors import InputError
@@ -16,8 +14,9 @@ from ui.active_model import ActiveModel
 from ui.active_registry import ActiveRegistry
 from ui.lesion.view import LesionView
 from ui.photos.incoming import Source
-from ui.photos.loaded import LoadedPhoto, load, load_pair, load_source
+from ui.photos.loaded import Pair, load, load_source, one_lesions
 from ui.tasks import TaskRunner
+from ui.widgets import dialogs
 from ui.widgets.controls import action, action_button, menu
 from ui.widgets.layout import STRETCH, column, row
 from ui.widgets.notices import SyntheticMark
@@ -25,17 +24,8 @@ from ui.widgets.pdf_preview import preview_pdf
 from ui.widgets.text import Label
 
 if TYPE_CHECKING:
+    from dermdesk.registry.score import PatientScore
     from dermdesk.reports.document import Pdf
-
-
-@dataclass(frozen=True)
-class Pair:
-    dermoscopic: LoadedPhoto
-    clinical: LoadedPhoto | None
-
-    @property
-    def synthetic(self) -> bool:
-        return self.dermoscopic.photo.synthetic
 
 
 class QuickAnalysis(QWidget):
@@ -53,13 +43,10 @@ class QuickAnalysis(QWidget):
         self.view = view = LesionView()
         view.dermoscopic.dropped.connect(self.open_photos)
         view.clinical.dropped.connect(self.open_clinical)
-        view.clinical.removed.connect(lambda: self._change(clinical=None))
+        view.clinical.removed.connect(self._remove_clinical)
         view.swap_requested.connect(self._swap)
         self.synthetic_mark = SyntheticMark("Synthetic example: a drawing, not a patient.")
         self.synthetic_mark.label.setWordWrap(False)
-        self.with_patient = QCheckBox("Add the registry's scored patient to the report")
-        self._had_patient = registry.scored is not None
-        registry.scored_changed.connect(self._offer_patient)
 
         self.report = action(self, "Case &report…", self._preview_report, "Ctrl+P")
         self.file = action(self, "&Save to a patient…", self.filing_requested.emit, "Ctrl+S")
@@ -71,7 +58,6 @@ class QuickAnalysis(QWidget):
             Label("Lesion", "title"),
             self.synthetic_mark,
             STRETCH,
-            self.with_patient,
             action_button(open_photo, "folder"),
             action_button(self.file, "patients"),
             action_button(self.report, "report", primary=True),
@@ -81,26 +67,25 @@ class QuickAnalysis(QWidget):
 
     def open_photos(self, sources: list[Source]) -> None:
         """A new lesion. Nothing of the one before stays: not its close-up, nor any answer."""
-        self._open(lambda: load_pair(sources))
+        self._reading.start(lambda _: Pair(*map(load_source, one_lesions(sources))), self._begin)
 
     def open_example(self) -> None:
-        def draw() -> tuple[LoadedPhoto, LoadedPhoto]:
+        def draw(_: Progress) -> Pair:
             from dermdesk.example.lesions import EXAMPLE_LESIONS
 
             dermoscopic, clinical = EXAMPLE_LESIONS[0].visits[-1].files()
-            return load("synthetic.jpg", dermoscopic), load("synthetic-close-up.jpg", clinical)
+            return Pair(
+                load("synthetic.jpg", dermoscopic), load("synthetic-close-up.jpg", clinical)
+            )
 
-        self._open(draw)
-
-    def _open(self, read: Callable[[], tuple[LoadedPhoto, LoadedPhoto | None]]) -> None:
-        self._reading.start(lambda _: Pair(*read()), self._begin)
+        self._reading.start(draw, self._begin)
 
     def open_clinical(self, sources: list[Source]) -> None:
         if len(sources) > 1:
             self.open_photos(sources)
-        else:
+        elif pair := self.pair:
             self._reading.start(
-                lambda _: load_source(sources[0]), lambda photo: self._change(clinical=photo)
+                lambda _: Pair(pair.dermoscopic, load_source(sources[0])), self._analyse
             )
 
     def clear(self) -> None:
@@ -108,19 +93,17 @@ class QuickAnalysis(QWidget):
         self._analysing.cancel()
         self.pair = None
         self.view.show_photos(None, None)
-        self._offer_patient()
         self._enable_actions()
         self.filled.emit(False)
 
     def _begin(self, pair: Pair) -> None:
-        self.with_patient.setChecked(False)
         self.view.findings = Findings()
         self._analyse(pair)
         self.filled.emit(True)
 
-    def _change(self, clinical: LoadedPhoto | None) -> None:
+    def _remove_clinical(self) -> None:
         if self.pair:
-            self._analyse(replace(self.pair, clinical=clinical))
+            self._analyse(Pair(self.pair.dermoscopic))
 
     def _swap(self) -> None:
         if self.pair and self.pair.clinical:
@@ -130,7 +113,6 @@ class QuickAnalysis(QWidget):
         self.pair = pair
         self.view.show_photos(pair.dermoscopic, pair.clinical)
         self.synthetic_mark.setVisible(pair.synthetic)
-        self._offer_patient()
         self._enable_actions()
 
         def analyse(progress: Progress) -> Analysis:
@@ -153,20 +135,27 @@ class QuickAnalysis(QWidget):
             entry.setEnabled(self.view.analysis is not None)
         self.menu.menuAction().setVisible(self.pair is not None)
 
-    def _offer_patient(self) -> None:
-        """Ticked only for a patient typed in while this lesion is open: an earlier one may be
-        someone else. Synthetic and real never share a report."""
-        scored, pair = self._registry.scored, self.pair
-        fits = scored is not None and pair is not None and scored.synthetic == pair.synthetic
-        self.with_patient.setVisible(fits)
-        if not fits or not self._had_patient:
-            self.with_patient.setChecked(fits)
-        self._had_patient = scored is not None
+    def _registry_patient(self, pair: Pair) -> "PatientScore | None":
+        """Asked each time: the patient on the registry page may be left from an earlier lesion."""
+        scored = self._registry.scored
+        if scored is None or scored.synthetic != pair.synthetic:
+            return None
+        from dermdesk.registry.fields import FIELDS
+
+        known = [key for key in ("age", "sex", "breslow_mm") if key in scored.values]
+        facts = (
+            f"{FIELDS[key].label}: {FIELDS[key].describe(scored.values[key])}" for key in known
+        )
+        question = "\n".join(
+            ["Is the patient on the Registry page this lesion's patient?\n", scored.id, *facts]
+        )
+        same = dialogs.confirm(self, question, "Yes, add to the report", "No, leave out")
+        return scored if same else None
 
     def _preview_report(self) -> None:
         pair, analysis, assessment = self.pair, self.view.analysis, self.view.assessment
         assert pair and analysis and assessment
-        scored = self._registry.scored if self.with_patient.isChecked() else None
+        scored = self._registry_patient(pair)
 
         def build(_: Progress) -> "Pdf":
             from dermdesk.reports.case import Case, case_report

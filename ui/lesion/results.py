@@ -70,15 +70,11 @@ class ClassicScore(Score):
         if score is None:
             self.note.setText("Answer all seven lines for a score.")
             return
-        self.note.setText(
-            "\n".join(
-                f"{name} threshold {threshold}: {'reached' if score >= threshold else 'not reached'}"
-                for name, threshold in (
-                    ("Revised", REVISED_THRESHOLD),
-                    ("Classic", CLASSIC_THRESHOLD),
-                )
-            )
-        )
+        lines = [
+            f"{name} threshold {points}: {'reached' if score >= points else 'not reached'}"
+            for name, points in (("Revised", REVISED_THRESHOLD), ("Classic", CLASSIC_THRESHOLD))
+        ]
+        self.note.setText("\n".join(lines))
 
 
 class WeightedScore(Score):

@@ -20,8 +20,8 @@ class StartScreen(QWidget):
         invitation = EmptyState(
             "lesion",
             "Drop a dermoscopic photo here",
-            "Add a clinical close-up if you have one. You get the 7-point checklist and a "
-            "diagnosis estimate. Nothing is stored, and nothing leaves this computer.",
+            "You get the 7-point checklist and a diagnosis estimate.\n"
+            "Nothing is stored, and nothing leaves this computer.",
             action_button(open_photo, "folder", primary=True),
         )
         invitation.title.setProperty("role", "title")
@@ -56,7 +56,7 @@ class StartScreen(QWidget):
 
 def _way(icon_name: str, title: str, text: str, start: QWidget) -> Card:
     heading = row(Glyph(icon_name, 24, "accent"), Label(title, "heading"), STRETCH)
-    card = Card("", heading, Label(text, "muted", wrap=True), row(start, STRETCH))
+    card = Card("", heading, Label(text, "muted", wrap=True), STRETCH, row(start, STRETCH))
     card.body.setContentsMargins(16, 14, 16, 16)
     card.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
     return card

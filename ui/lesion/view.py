@@ -70,7 +70,12 @@ class LesionView(QWidget):
         scores = row(self.classic, self.weighted, spacing=6)
         scores.setStretch(0, 1)
         scores.setStretch(1, 1)
-        details = scrolling(column(self.checklist, scores, self.findings_card, STRETCH, spacing=6))
+        self._details = column(
+            self.checklist, scores, self.findings_card, spacing=6, grow=self.checklist
+        )
+        with_spare_room = column(self._details, STRETCH, spacing=0)
+        with_spare_room.setStretch(0, 100)
+        details = scrolling(with_spare_room)
         # The headline stays put while the rest scrolls.
         assessed = panel(column(self.headline, details, spacing=6, grow=details))
         self._results = QStackedWidget()
@@ -83,9 +88,13 @@ class LesionView(QWidget):
         below.setStretch(1, 3)
         # Warnings come and go above the photo, where they move no button from under the mouse.
         photos = column(self._warnings, self.swap_offer, self.dermoscopic, below, spacing=6)
-        photos.setStretchFactor(self.dermoscopic, 7)
-        photos.setStretchFactor(below, 3)
+        photos.setStretchFactor(self.dermoscopic, 5)
+        photos.setStretchFactor(below, 2)
         self.setLayout(row(photos, self._results, grow=photos))
+
+    def add_below_results(self, *widgets: QWidget) -> None:
+        for widget in widgets:
+            self._details.addWidget(widget)
 
     def show_photos(self, dermoscopic: LoadedPhoto | None, clinical: LoadedPhoto | None) -> None:
         """The result of the photos before leaves the screen at the same moment."""
@@ -107,19 +116,20 @@ class LesionView(QWidget):
             entry.setEnabled(False)
 
     def show_analysis(self, analysis: Analysis, findings: Findings) -> None:
-        self.analysis, self.findings = analysis, findings
+        self.analysis = analysis
         prediction = analysis.prediction
         self.dermoscopic.show_evidence(analysis.evidence)
         self.diagnosis.show_prediction(prediction)
-        self.findings_card.show_findings(findings)
         self.swap_offer.set_text("The two photos look swapped." if prediction.swapped else "")
-        self._reassess()
+        self.show_findings(findings)
         self._results.setCurrentIndex(1)
         for entry in self._checklist_actions:
             entry.setEnabled(True)
 
-    def _reassess(self) -> None:
+    def show_findings(self, findings: Findings) -> None:
         assert self.analysis
+        self.findings = findings
+        self.findings_card.show_findings(findings)
         before, self.assessment = self.assessment, assess(self.analysis.prediction, self.findings)
         for part in self.headline, self.checklist, self.classic, self.weighted:
             part.show_assessment(self.assessment)
@@ -129,8 +139,7 @@ class LesionView(QWidget):
                 self._warnings.addWidget(Banner("warning", warning))
 
     def _edit(self, **changes: Any) -> None:
-        self.findings = replace(self.findings, **changes)
-        self._reassess()
+        self.show_findings(replace(self.findings, **changes))
         self.findings_changed.emit(self.findings)
 
     def _answer(self, key: str, present: bool | None) -> None:

@@ -35,22 +35,39 @@ class LoadedPhoto:
         return levels
 
 
+@dataclass(frozen=True)
+class Pair:
+    dermoscopic: LoadedPhoto
+    clinical: LoadedPhoto | None = None
+
+    def __post_init__(self) -> None:
+        if self.clinical and self.clinical.photo.synthetic != self.synthetic:
+            raise InputError("A real photo and a synthetic example cannot show the same lesion.")
+
+    @property
+    def synthetic(self) -> bool:
+        return self.dermoscopic.photo.synthetic
+
+
 def load(name: str, data: bytes) -> LoadedPhoto:
     photo = decode_photo(data, name, ANALYSIS_SIDE)
     return LoadedPhoto(data, photo, to_qimage(photo.image))
 
 
-def load_source(source: Source) -> LoadedPhoto:
+def read_source(source: Source) -> tuple[str, bytes]:
+    """A file's name and its bytes."""
     if isinstance(source, Path):
-        return load(source.name, read_photo_bytes(source))
+        return source.name, read_photo_bytes(source)
     buffer = QBuffer()
     source.save(buffer, "PNG", 80)  # type: ignore[call-overload]
-    return load("Pasted photo.png", bytes(buffer.data().data()))
+    return "Pasted photo.png", bytes(buffer.data().data())
 
 
-def load_pair(sources: Sequence[Source]) -> tuple[LoadedPhoto, LoadedPhoto | None]:
-    """One lesion's photos: the dermoscopic one first, then any clinical one."""
-    if not 1 <= len(sources) <= 2:
+def load_source(source: Source) -> LoadedPhoto:
+    return load(*read_source(source))
+
+
+def one_lesions(sources: Sequence[Source]) -> Sequence[Source]:
+    if len(sources) > 2:
         raise InputError("A lesion takes one dermoscopic photo and at most one clinical photo.")
-    first, *second = map(load_source, sources)
-    return first, second[0] if second else None
+    return sources

@@ -1,6 +1,6 @@
 """Buttons, menus and lists to choose from."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from PySide6.QtCore import QSize, Qt
@@ -19,6 +19,8 @@ def button(text: str, on_click: Handler, icon_name: str = "", primary: bool = Fa
     widget.setAutoDefault(False)
     if icon_name:
         widget.setIcon(icon(icon_name, "on_accent" if primary else "muted"))
+        # Wider than high, which leaves a gap before the text.
+        widget.setIconSize(QSize(20, 16))
     widget.clicked.connect(lambda: on_click())
     return widget
 
@@ -62,8 +64,14 @@ def link(text: str, on_click: Handler) -> QToolButton:
 
 
 def menu(owner: QWidget, title: str, *entries: QAction | QMenu | None) -> QMenu:
-    """None draws a separator."""
     widget = QMenu(title, owner)
+    fill_menu(widget, entries)
+    return widget
+
+
+def fill_menu(widget: QMenu, entries: Iterable[QAction | QMenu | None]) -> None:
+    """None draws a separator."""
+    widget.clear()
     for entry in entries:
         if entry is None:
             widget.addSeparator()
@@ -71,6 +79,16 @@ def menu(owner: QWidget, title: str, *entries: QAction | QMenu | None) -> QMenu:
             widget.addMenu(entry)
         else:
             widget.addAction(entry)
+
+
+def menu_button(name: str, entries: QMenu) -> QToolButton:
+    widget = QToolButton()
+    widget.setAccessibleName(name)
+    widget.setToolTip(name)
+    widget.setIcon(icon("more"))
+    widget.setIconSize(QSize(20, 20))
+    widget.setMenu(entries)
+    widget.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
     return widget
 
 
@@ -82,6 +100,8 @@ class Choice(QComboBox):
         self.setAccessibleName(name)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMaxVisibleItems(16)
+        self._options: list[tuple[Any, str]] = []
+        self._keys: list[Any] = []
         self.set_options(options)
 
     @property
@@ -89,7 +109,10 @@ class Choice(QComboBox):
         return self._keys[self.currentIndex()] if self._keys else None
 
     def set_options(self, options: Mapping[Any, str]) -> None:
-        self._keys = list(options)
+        if list(options.items()) == self._options:
+            # An open list must not close because the records behind it were read again.
+            return
+        self._options, self._keys = list(options.items()), list(options)
         self.clear()
         self.addItems(list(options.values()))
 

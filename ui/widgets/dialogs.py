@@ -36,11 +36,11 @@ def _tell(box: QMessageBox) -> None:
         box.exec()
 
 
-def confirm(parent: QWidget, question: str, go_ahead: str) -> bool:
-    """`go_ahead` names the action on its button. Enter and Escape both cancel."""
+def confirm(parent: QWidget, question: str, go_ahead: str, decline: str = "Cancel") -> bool:
+    """`go_ahead` names the action on its button. Enter and Escape both decline."""
     box = _box(parent, QMessageBox.Icon.Warning, question)
     yes = box.addButton(go_ahead, QMessageBox.ButtonRole.AcceptRole)
-    box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Cancel))
+    box.setDefaultButton(box.addButton(decline, QMessageBox.ButtonRole.RejectRole))
     agreed = []
     yes.clicked.connect(lambda: agreed.append(True))
     box.exec()

@@ -87,6 +87,19 @@ def passphrase_field() -> QLineEdit:
     return QLineEdit(echoMode=QLineEdit.EchoMode.Password)
 
 
+class NewPassphrase:
+    """Two rows of a form, since a slip in a hidden passphrase would lock its owner out."""
+
+    def __init__(self, form: Form, label: str = "Passphrase") -> None:
+        self._first = form.add(label, passphrase_field())
+        self._second = form.add("Once more", passphrase_field())
+
+    def read(self) -> str:
+        if self._first.text() != self._second.text():
+            raise InputError("The two passphrases differ.")
+        return self._first.text()
+
+
 class DateField(QDateEdit):
     """Year first, as in the reports: no other order reads the same in every country."""
 

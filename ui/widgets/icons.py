@@ -20,7 +20,8 @@ def _renderer(name: str, ink: str) -> QSvgRenderer:
 
 
 def _paint(painter: QPainter, rect: QRect, name: str, colour: str) -> None:
-    _renderer(name, getattr(theme.colours(), colour)).render(painter, QRectF(rect))
+    square = QRectF(rect.x(), rect.y(), rect.height(), rect.height())
+    _renderer(name, getattr(theme.colours(), colour)).render(painter, square)
 
 
 class _Engine(QIconEngine):

@@ -11,6 +11,7 @@ from ui.active_registry import ActiveRegistry
 from ui.tasks import TaskRunner
 
 if TYPE_CHECKING:
+    from dermdesk.workspace.bin import Kind
     from dermdesk.workspace.workspace import Workspace
 
 Result = TypeVar("Result")
@@ -25,6 +26,8 @@ class Session(QObject):
     clinic_changed = Signal()
     # A line for the status bar.
     announced = Signal(str)
+    # A list of `Deletion`.
+    deleted = Signal(list)
 
     def __init__(
         self, owner: QWidget, workspace: "Workspace", model: ActiveModel, registry: ActiveRegistry
@@ -32,6 +35,7 @@ class Session(QObject):
         super().__init__(owner)
         self.workspace, self.model, self.registry = workspace, model, registry
         self._runner = TaskRunner(owner)
+        self._begun = self._settled = 0
 
     def save(
         self, change: Callable[[], Result], on_done: Callable[[Result], object] | None = None
@@ -44,6 +48,32 @@ class Session(QObject):
         def done(result: Result) -> None:
             if on_done:
                 on_done(result)
+            self._settle()
+
+        self._begun += 1
+        self._runner.save(change, done, self._settle)
+
+    def delete(self, kind: "Kind", *record_ids: int) -> None:
+        """Move records to the bin, and offer to undo it."""
+        to_bin = self.workspace.bin.delete
+        self.save(lambda: [to_bin(kind, each) for each in record_ids], self.deleted.emit)
+
+    def _settle(self) -> None:
+        self._settled += 1
+        if self._settled == self._begun:
             self.changed.emit()
 
-        self._runner.save(change, done, self.changed.emit)
+    def if_still_current(self, show: Callable[[Result], object]) -> Callable[[Result], object]:
+        """Wrap the handler of a read that starts now. If a change overtakes the read, its result
+        would undo that change on screen, so it is dropped: `changed` follows in any case."""
+        settled = self._settled
+        return lambda result: show(result) if self._begun == settled else None
+
+    def after_change(self, then: Callable[[Result], object]) -> Callable[[Result], None]:
+        """Wrap the handler of a change that a dialog has stored by itself."""
+
+        def done(result: Result) -> None:
+            then(result)
+            self.changed.emit()
+
+        return done

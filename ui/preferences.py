@@ -1,0 +1,42 @@
+"""What the window remembers between starts. Never anything about a patient."""
+
+from pathlib import Path
+
+from platformdirs import user_config_path
+from PySide6.QtCore import QByteArray, QSettings
+
+
+class Preferences:
+    def __init__(self, file: Path | None = None) -> None:
+        file = file or user_config_path("DermDesk", appauthor=False) / "window.ini"
+        self._settings = QSettings(str(file), QSettings.Format.IniFormat)
+
+    @property
+    def theme(self) -> str:
+        return str(self._settings.value("theme", "system"))
+
+    @theme.setter
+    def theme(self, mode: str) -> None:
+        self._set("theme", mode)
+
+    @property
+    def workspace(self) -> Path | None:
+        folder = self._settings.value("workspace")
+        return Path(str(folder)) if folder else None
+
+    @workspace.setter
+    def workspace(self, folder: Path) -> None:
+        self._set("workspace", str(folder))
+
+    @property
+    def geometry(self) -> QByteArray:
+        saved = self._settings.value("geometry")
+        return saved if isinstance(saved, QByteArray) else QByteArray()
+
+    @geometry.setter
+    def geometry(self, saved: QByteArray) -> None:
+        self._set("geometry", saved)
+
+    def _set(self, key: str, value: object) -> None:
+        self._settings.setValue(key, value)
+        self._settings.sync()
