@@ -42,10 +42,13 @@ def to_eight_bits(image: Image.Image) -> Image.Image:
         levels = np.nan_to_num(np.asarray(image, np.float32), copy=False).clip(0)
         return Image.fromarray((levels * (255 / (levels.max() or 1))).astype(np.uint8))
     if image.has_transparency_data:
-        # What is transparent lies outside the field of view, which a dermoscope shows black.
+        # What cannot be seen lies outside the field of view, which a dermoscope shows black.
+        # All else keeps its own colour: blending would darken the skin.
         layer = image.convert("RGBA")
+        visible = layer.getchannel("A").point([0] + [255] * 255)
         opaque = Image.new("RGB", image.size)
-        opaque.paste(layer, mask=layer)
+        # Some programs leave a channel of zeros where they mean no transparency.
+        opaque.paste(layer, mask=visible if visible.getbbox() else None)
         return opaque
     return image if image.mode in ("RGB", "CMYK", "LAB", "L") else image.convert("RGB")
 
@@ -61,7 +64,7 @@ def _transform(profile: bytes, mode: str) -> ImageCms.ImageCmsTransform | None:
     """None for a profile that is sRGB already, or a broken one, which viewers ignore too."""
     try:
         transform = ImageCms.buildTransform(
-            io.BytesIO(profile),  # type: ignore[arg-type]
+            io.BytesIO(profile),
             ImageCms.createProfile("sRGB"),
             mode,
             "RGB",

@@ -28,6 +28,7 @@ SYNTHETIC_MARK = "DermDesk synthetic example"
 # Pillow knows many more, and hands some of them to other programs.
 _FORMATS = ["JPEG", "PNG", "TIFF", "BMP", "WEBP"]
 _DAMAGED = (OSError, ValueError, SyntaxError, EOFError, RuntimeError, TypeError, struct.error)
+_LARGE_FILE = 200_000_000
 _CAMERA = Tag.Make, Tag.Model, Tag.BodySerialNumber
 _NCLX_P3 = 12
 _DCF_ADOBE_RGB = "R03"
@@ -67,8 +68,13 @@ def read_photo(path: Path, at_least: int | None = None) -> Photo:
 
 
 def read_photo_bytes(path: Path) -> bytes:
-    """A photo's file as it is, within the size limit."""
+    """A photo's file as it is, within the limits."""
     with _open(path) as file:
+        if file.seek(0, io.SEEK_END) > _LARGE_FILE:
+            # One with too many pixels is refused from its header, before it fills the memory.
+            file.seek(0)
+            _decode(file, path.name, 1)
+        file.seek(0)
         return file.read()
 
 
@@ -116,7 +122,7 @@ def _decode(file: BinaryIO, name: str, at_least: int | None) -> Photo:
             )
         source = _open_heif(file) if head[4:8] == b"ftyp" else Image.open(file, formats=_FORMATS)
         check_pixels(source.size, name)
-        _check_strips(source, length)
+        _check_tiff(source, length, name)
         image, size = _finish(source, at_least)
         tags = _text_tags(source)
         synthetic = tags.get(Tag.ImageDescription) == SYNTHETIC_MARK
@@ -138,9 +144,11 @@ def _open_heif(file: BinaryIO) -> Image.Image:
     return Image.open(file, formats=["HEIF"])
 
 
-def _check_strips(image: Image.Image, length: int) -> None:
-    """libtiff would complain of a cut-off file on the console, beside our own message."""
+def _check_tiff(image: Image.Image, length: int, name: str) -> None:
     tags = getattr(image, "tag_v2", {})
+    # A tile is decoded whole, however little of it the picture uses.
+    check_pixels((tags.get(Tag.TileWidth, 1), tags.get(Tag.TileLength, 1)), name)
+    # libtiff would complain of a cut-off file on the console, beside our own message.
     starts, sizes = tags.get(Tag.StripOffsets, ()), tags.get(Tag.StripByteCounts, ())
     if any(start + size > length for start, size in zip(starts, sizes, strict=False)):
         raise EOFError

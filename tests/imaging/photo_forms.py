@@ -103,6 +103,12 @@ FORMS = {
     "PNG": lambda i: saved(i, "PNG"),
     "16-bit PNG": png_of_16_bits,
     "PNG with alpha": lambda i: saved(i.convert("RGBA"), "PNG"),
+    "translucent PNG": lambda i: saved(
+        Image.merge("RGBA", [*i.split(), Image.new("L", i.size, 99)]), "PNG"
+    ),
+    "PNG with unused alpha": lambda i: saved(
+        Image.merge("RGBA", [*i.split(), Image.new("L", i.size)]), "PNG"
+    ),
     "Display P3 PNG": lambda i: saved(converted(i, DISPLAY_P3), "PNG", icc_profile=DISPLAY_P3),
     "TIFF": lambda i: saved(i, "TIFF", compression="tiff_lzw"),
     "CMYK TIFF": lambda i: saved(i.convert("CMYK"), "TIFF"),

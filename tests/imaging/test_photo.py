@@ -9,8 +9,9 @@ from pydicom import uid
 
 from dermdesk.errors import InputError
 from dermdesk.imaging import dicom as dicom_reading
+from dermdesk.imaging import photo as photo_reading
 from dermdesk.imaging.colour import ADOBE_RGB, DISPLAY_P3
-from dermdesk.imaging.photo import decode_photo, read_photo
+from dermdesk.imaging.photo import decode_photo, read_photo, read_photo_bytes
 from dermdesk.imaging.photo_limits import MAX_FILE_BYTES
 from tests.imaging.photo_forms import FORMS, converted, dicom, difference, picture, png, saved
 
@@ -106,6 +107,15 @@ def test_the_content_counts_and_not_the_name(tmp_path):
     path = tmp_path / "Леся #1 [50%] 痣 & 'q'.png"
     path.write_bytes(FILES["DICOM"])
     assert read_photo(path).name == path.name
+
+
+@pytest.mark.parametrize("form", ["DICOM", "deflated DICOM", "TIFF", "HEIC"])
+def test_a_large_file_reads_the_same_from_disk_and_from_memory(form, tmp_path, monkeypatch):
+    monkeypatch.setattr(photo_reading, "_LARGE_FILE", 0)
+    large, path = picture(700, 600), tmp_path / "large"
+    path.write_bytes(FORMS[form](large))
+    for photo in read_photo(path), decode_photo(read_photo_bytes(path), "large"):
+        assert difference(photo.image, large) < 1.6
 
 
 @pytest.mark.parametrize("form", FILES)
