@@ -3,7 +3,7 @@
 import os
 import secrets
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from dermdesk.errors import InputError
@@ -27,8 +27,11 @@ def check_output(path: Path, *inputs: Path | None) -> None:
             raise InputError(f"{path} could not be written: there is no folder {path.parent}.")
         if not os.access(path if path.exists() else path.parent, os.W_OK):
             raise InputError(f"{path} could not be written: it is read-only.")
-        if path.exists() and any(i and i.exists() and path.samefile(i) for i in inputs):
-            raise InputError(f"{path} is an input, and would be overwritten. Choose another name.")
+    for source in filter(None, inputs if path.exists() else ()):
+        # An input that cannot be found is for its reader to report.
+        with suppress(OSError, ValueError):
+            if path.samefile(source):
+                raise InputError(f"{path} is an input and would be overwritten. Name another file.")
 
 
 def write_output(path: Path, data: bytes) -> None:

@@ -83,7 +83,7 @@ def main() -> int:
     if sys.platform == "linux":
         bootstrap.ensure_qt_libraries()
     bootstrap.install(ENVIRONMENT, {"build", "cuda"} if "gpu" in flavours else {"build"})
-    again = [bootstrap.program(ENVIRONMENT, "python"), "-m", "installer.build", *sys.argv[1:]]
+    again = [str(bootstrap.program(ENVIRONMENT, "python")), "-m", "installer.build", *sys.argv[1:]]
     return subprocess.run(
         again, cwd=ROOT, env=os.environ | {"ORT_DISABLE_TELEMETRY": "1"}
     ).returncode

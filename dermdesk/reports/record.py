@@ -54,7 +54,8 @@ class Disclosure:
         return f"Day {(day - self.first_visit).days}" if self.anonymised else day.isoformat()
 
     def subject(self, patient: Patient) -> str:
-        return "Anonymised" if self.anonymised else patient.title
+        # After an Arabic name, the parts of an id such as 12-345 would change places.
+        return "Anonymised" if self.anonymised else f"{patient.code} · {patient.name}".strip(" ·")
 
     def patient(self, patient: Patient, today: date) -> list[tuple[str, str]]:
         age, sex = patient.age_on(today), SEXES.get(patient.sex or "", "")

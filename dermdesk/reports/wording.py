@@ -48,7 +48,7 @@ def scores(assessment: Assessment) -> list[tuple[str, str]]:
 
 def ranked_estimates(prediction: Prediction) -> list[tuple[str, float]]:
     """The diagnoses, likeliest first, and then all malignant ones together."""
-    by_diagnosis = prediction.diagnoses or {"mel": prediction.melanoma_probability}
+    by_diagnosis = {"mel": prediction.melanoma_probability, **(prediction.diagnoses or {})}
     known = [(DIAGNOSES[key], p) for key, p in by_diagnosis.items() if p is not None]
     known.sort(key=lambda pair: -pair[1])
     if prediction.malignant_probability is not None:

@@ -104,7 +104,7 @@ def test_a_stored_visits_report(clinic):
     similar = [SimilarCase(picture(40, 30), "bcc", from_atlas=False)]
     printed = pages(visit_report(workspace, visit.id, similar).data)
     whole = " ".join(printed)
-    assert all("Ana Ștefănescu (P-0042)" in page for page in printed)
+    assert all("P-0042 · Ana Ștefănescu" in page for page in printed)
     for expected in *IDENTIFYING, "Heat maps", "Front", "carcinoma This clinic", "Signature":
         assert expected in whole
     assert f"2024-01-10 {BELOW_THRESHOLD}" in whole
