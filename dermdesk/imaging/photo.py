@@ -16,7 +16,7 @@ from PIL.ExifTags import Base as Tag
 
 from dermdesk.errors import InputError
 from dermdesk.imaging.colour import ADOBE_RGB, DISPLAY_P3, to_eight_bits, to_srgb
-from dermdesk.imaging.photo_limits import check_file_size, check_pixels
+from dermdesk.imaging.photo_limits import MAX_FILE_BYTES, check_file_size, check_pixels
 
 PHOTO_SUFFIXES = (
     ".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".tif", ".tiff", ".bmp", ".webp",
@@ -28,7 +28,7 @@ SYNTHETIC_MARK = "DermDesk synthetic example"
 # Pillow knows many more, and hands some of them to other programs.
 _FORMATS = ["JPEG", "PNG", "TIFF", "BMP", "WEBP"]
 _DAMAGED = (OSError, ValueError, SyntaxError, EOFError, RuntimeError, TypeError, struct.error)
-_LARGE_FILE = 200_000_000
+_LARGE_FILE = MAX_FILE_BYTES // 5
 _CAMERA = Tag.Make, Tag.Model, Tag.BodySerialNumber
 _NCLX_P3 = 12
 _DCF_ADOBE_RGB = "R03"
