@@ -5,7 +5,7 @@ A task is a plain function that takes a `Progress`. It must not touch a widget.
 
 import threading
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
 from typing import Any, TypeVar
@@ -61,7 +61,7 @@ class TaskRunner(QObject):
         self._send = _courier().send.emit
         # Work for a widget that is gone, as after a lock, stops at its next report.
         self._running = running = weakref.WeakSet[Progress]()
-        self.destroyed.connect(lambda: [progress.cancel() for progress in running])
+        self.destroyed.connect(lambda: _cancel(running))
 
     @property
     def busy(self) -> bool:
@@ -145,10 +145,11 @@ class TaskRunner(QObject):
         on_error: OnError | None,
     ) -> None:
         def run() -> None:
+            outcome: Callable[[], object]
             try:
                 outcome = partial(on_done, work(progress))
             except Cancelled:
-                outcome = partial(_nothing)
+                outcome = _nothing
             except Exception as error:
                 outcome = partial(self._fail, on_error, error)
             self._send(partial(self._if_current, progress, self._finish, outcome))
@@ -177,6 +178,11 @@ class TaskRunner(QObject):
             dialogs.show_error(self._owner if isValid(self._owner) else None, str(error))
 
 
+def _cancel(requests: Iterable[Progress]) -> None:
+    for progress in requests:
+        progress.cancel()
+
+
 def _nothing() -> None:
     """The outcome of a task that stopped because it was cancelled."""
 
@@ -203,6 +209,5 @@ def is_idle() -> bool:
 def finish_all() -> None:
     """Cancel every request and wait for every save, before the program ends."""
     with _unfinished_changed:
-        for progress in _unfinished:
-            progress.cancel()
+        _cancel(_unfinished)
         _unfinished_changed.wait_for(is_idle)

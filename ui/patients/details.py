@@ -92,7 +92,7 @@ def edit_lesion(
     figure.show_pins(others)
     figure.body_clicked.connect(place)
     if point:
-        place(point, describe=not lesion.location and not lesion.site)
+        place(point, describe=not any(pin.current for pin in pins(record, lesion.id)))
 
     def read() -> Callable[[], Lesion]:
         after = replace(

@@ -101,7 +101,8 @@ class VisitView(LesionView):
 
     def _show_provenance(self) -> None:
         visit, analyzer = self.visit, self._session.model.loaded
-        lines, outdated = [], False
+        lines: list[str] = []
+        outdated = False
         if visit and visit.analysis:
             outdated = analyzer is not None and analyzer.model != visit.analysis.prediction.model
             for stored in reversed(visit.analyses):

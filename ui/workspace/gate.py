@@ -100,7 +100,7 @@ class Gate(QStackedWidget):
         self.problem.set_text("")
         self._runner.start(
             lambda _: unlock(),
-            lambda workspace: workspace and self.unlocked.emit(workspace),
+            lambda workspace: self.unlocked.emit(workspace) if workspace else None,
             lambda error: self.problem.set_text(str(error)),
         )
 
