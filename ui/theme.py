@@ -97,6 +97,8 @@ def apply(mode: str = "system") -> None:
     assert isinstance(app, QApplication)
     system_is_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
     chosen = DARK if mode == "dark" or (mode == "system" and system_is_dark) else LIGHT
+    if chosen is colours() and app.styleSheet():
+        return
     _theme().colours = chosen
     if not app.styleSheet():
         app.setStyle("Fusion")

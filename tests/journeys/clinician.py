@@ -110,7 +110,7 @@ class Clinician:
         mime.setUrls([QUrl.fromLocalFile(path) for path in paths])
         how = Qt.DropAction.CopyAction, mime, Qt.MouseButton.LeftButton, Qt.KeyboardModifier(0)
         target, where = on or self.window.centralWidget(), QPointF(5, 5)
-        QApplication.sendEvent(target, QDragEnterEvent(where.toPoint(), *how))
+        QApplication.sendEvent(target, QDragEnterEvent(where, *how))
         QApplication.sendEvent(target, QDropEvent(where, *how))
         self.wait()
 
