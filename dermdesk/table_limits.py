@@ -15,6 +15,9 @@ MAX_ROWS = 500_000
 MAX_COLUMNS = 2_000
 MAX_CELLS = 12_000_000
 
+# A sheet's number within its part of the archive, and its rows and columns so far.
+_Extent = tuple[int, int, int]
+
 _CHUNK = 1 << 20
 _XLSX_SIZE = re.compile(rb' r="([A-Z]*)(\d{1,12})"')
 _XLSX_FAR_COLUMN = re.compile(rb' r="([A-Z]{2,3})\d+"[^>]*(?<!/)>')
@@ -28,16 +31,17 @@ def check_file_size(path: Path) -> None:
 
 
 def check_extent(rows: int, columns: int, file: str) -> None:
-    for count, limit, what in (
-        (rows, MAX_ROWS, "rows"),
-        (columns, MAX_COLUMNS, "columns"),
-        (rows * columns, MAX_CELLS, "cells"),
-    ):
-        if count > limit:
-            raise InputError(
-                f"{file} is over the limit of {limit:,} {what}. "
-                "Delete what is not needed, and any stray cell far from the table."
-            )
+    _check(rows, MAX_ROWS, "rows", file)
+    _check(columns, MAX_COLUMNS, "columns", file)
+    _check(rows * columns, MAX_CELLS, "cells", file)
+
+
+def _check(count: int, limit: int, what: str, file: str) -> None:
+    if count > limit:
+        raise InputError(
+            f"{file} is over the limit of {limit:,} {what}. "
+            "Delete what is not needed, and any stray cell far from the table."
+        )
 
 
 def check_text(data: bytes, file: str) -> None:
@@ -45,8 +49,8 @@ def check_text(data: bytes, file: str) -> None:
     used = data.rstrip(b",;\t\r\n \0")
     rows = max(used.count(b"\n"), used.count(b"\r")) + 1
     check_extent(rows, 1, file)
-    check_extent(rows, max(map(used.count, b",;\t|")) // rows + 1, file)
-    check_extent(1, max(map(data.count, b",;\t|")) // 2**20, file)
+    if len(data) > MAX_CELLS:
+        check_extent(rows, max(map(data.count, b",;\t|")) // rows + 1, file)
 
 
 def check_archive(data: bytes, file: str) -> None:
@@ -58,17 +62,20 @@ def check_archive(data: bytes, file: str) -> None:
                 f"{file} expands to more than the limit of {MAX_EXPANDED_MB} MB. "
                 "Save the table alone as CSV."
             )
+        cells: dict[tuple[str, int], int] = {}
         for member in members:
             with archive.open(member) as stream:
                 if member.filename == "content.xml":
                     extents = _ods_extents(stream)
                 else:
                     extents = _xlsx_extents(stream, "worksheets/" in member.filename)
-                for rows, columns in extents:
+                for sheet, rows, columns in extents:
                     check_extent(rows, columns, file)
+                    cells[member.filename, sheet] = rows * columns
+                    _check(sum(cells.values()), MAX_CELLS, "cells", file)
 
 
-def _xlsx_extents(stream: IO[bytes], is_sheet: bool) -> Iterator[tuple[int, int]]:
+def _xlsx_extents(stream: IO[bytes], is_sheet: bool) -> Iterator[_Extent]:
     """The used range so far. Other parts are only read through, which checks their stated size."""
     rows = columns = 1
     overlap = b""
@@ -82,28 +89,28 @@ def _xlsx_extents(stream: IO[bytes], is_sheet: bool) -> Iterator[tuple[int, int]
             rows = max(rows, int(last[2]))
             names.add(last[1])
         columns = max([columns, *map(_column_number, names)])
-        yield rows, columns
+        yield 0, rows, columns
 
 
 def _column_number(letters: bytes) -> int:
     return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
 
 
-def _ods_extents(stream: IO[bytes]) -> Iterator[tuple[int, int]]:
+def _ods_extents(stream: IO[bytes]) -> Iterator[_Extent]:
     """The used range so far, counting the repeats with which ods abbreviates rows and cells."""
-    rows, columns, unfinished = 0, 1, b""
+    sheet, rows, columns, unfinished = 0, 0, 1, b""
     while fresh := stream.read(max(_CHUNK, len(unfinished))):
         *finished, unfinished = (unfinished + fresh).split(b"</table:table-row>")
         for row in finished:
             if (start := row.rfind(b"<table:table ")) >= 0:
-                rows, columns, row = 0, 1, row[start:]
+                sheet, rows, columns, row = sheet + 1, 0, 1, row[start:]
             rows += row.count(b"<table:table-row") + _repeats(_ODS_ROWS, row)
             if (last_value := row.rfind(b"value-type=")) >= 0:
                 used = row[row.rfind(b"<table:table-row") : row.find(b">", last_value)]
                 cells = used.count(b"<table:table-cell") + _repeats(_ODS_COLUMNS, used)
                 columns = max(columns, cells)
-                yield rows, columns
-        yield 1, unfinished.count(b"value-type=") // 2
+                yield sheet, rows, columns
+        yield -1, 1, unfinished.count(b"value-type=") // 2
 
 
 def _repeats(pattern: re.Pattern[bytes], xml: bytes) -> int:

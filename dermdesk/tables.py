@@ -19,7 +19,17 @@ from dermdesk.errors import InputError
 SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods", ".csv", ".tsv", ".txt")
 
 _ZIP, _OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "utf_16_le", "utf_16_be", "cp1252", "cp1250"]
+# One Windows code page only: on a few accented words, the choice between two is a coin toss.
+_ENCODINGS = [
+    "utf_8",
+    "utf_16",
+    "utf_32",
+    "utf_16_le",
+    "utf_16_be",
+    "cp1252",
+    "latin_1",
+    "mac_roman",
+]
 # Where two fit equally well, the earlier wins: commas also stand inside numbers and names.
 _DELIMITERS = "\t;|,"
 _LETTER = re.compile(r"[^\W\d_]")
@@ -119,30 +129,44 @@ def _text_sheet(data: bytes, file: str) -> Sheet:
     from charset_normalizer import from_bytes
 
     table_limits.check_text(data, file)
-    text = str(from_bytes(data, cp_isolation=_ENCODINGS, threshold=10).best() or "")
-    if data.strip() and (not text or "\0" in text or text.lstrip().startswith(("<", "%PDF", "{"))):
-        raise InputError(f"{file} is not a spreadsheet. Save it as xlsx, xls, ods, CSV or TSV.")
-    head = text[:200_000].splitlines(keepends=True)
-    delimiter = max(_DELIMITERS, key=lambda candidate: _fit(head, candidate))
-    if not _fit(head, delimiter):
-        delimiter = "\t"
-    reader = csv.reader(
-        io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=True
-    )
+    found = from_bytes(data, cp_isolation=_ENCODINGS, threshold=10).best()
+    encoding = found.encoding if found and found.encoding != "utf_8" else "utf_8_sig"
+    del found
+    text = io.TextIOWrapper(io.BytesIO(data), encoding, errors="replace", newline="")
+    head = text.read(200_000)
+    if "\0" in head or head.lstrip().startswith(("<", "%PDF", "{")):
+        raise InputError(
+            f"{file} is not a spreadsheet: it holds binary data or markup. "
+            "Save it as xlsx, xls, ods, CSV or TSV."
+        )
+    text.seek(0)
+    reader = csv.reader(text, delimiter=_delimiter(head), skipinitialspace=True, strict=True)
     rows: list[list[str]] = []
+    # Keeping one copy of each distinct cell saves most of the memory, and so most of the time.
+    seen: dict[str, str] = {}
     try:
         for row in reader:
             if len(row) > table_limits.MAX_COLUMNS:
                 table_limits.check_extent(1, max(len(row) * _filled(row), 1), file)
-            rows.append(row)
+            rows.append(list(map(seen.setdefault, row, row)))
     except csv.Error as error:
         raise InputError(
             f"Row {len(rows) + 1} of {file} cannot be read ({error}). "
             "A quotation mark is unmatched, or the file is cut off."
         ) from error
-    if "'" in text:
-        rows = [[unguard(cell) if "'" in cell else cell for cell in row] for row in rows]
-    return Sheet("", rows, unterminated=not text.endswith(("\n", "\r")))
+    if guarded := {
+        cell: plain for cell in seen if "'" in cell and (plain := unguard(cell)) != cell
+    }:
+        rows = [list(map(guarded.get, row, row)) for row in rows]
+    return Sheet("", rows, unterminated=not data.endswith((b"\n", b"\r", b"\n\0", b"\r\0")))
+
+
+def _delimiter(head: str) -> str:
+    fits = {sign: _fit(head.splitlines(keepends=True), sign) for sign in _DELIMITERS}
+    if any(fits.values()):
+        return max(fits, key=fits.__getitem__)
+    # In a single column, a comma belongs to its cell, unless the file holds nothing else.
+    return "\t" if head.strip(",;\r\n ") else max(",;", key=head.count)
 
 
 def _fit(lines: list[str], delimiter: str) -> int:
@@ -160,6 +184,8 @@ def _workbook_sheets(data: bytes, file: str) -> list[Sheet]:
     import python_calamine as calamine
 
     sheets = []
+    # The library cannot list the merged cells of an ods file, which names its kind at the start.
+    has_merges = b"opendocument" not in data[:200]
     try:
         if data.startswith(_ZIP):
             table_limits.check_archive(data, file)
@@ -170,7 +196,7 @@ def _workbook_sheets(data: bytes, file: str) -> list[Sheet]:
                     calamine.SheetVisibleEnum.Visible,
                 ):
                     continue
-                sheet = workbook.get_sheet_by_name(entry.name)
+                sheet = workbook.get_sheet_by_name(entry.name, load_merged_cells=has_merges)
                 last_row, last_column = sheet.end or (0, 0)
                 table_limits.check_extent(last_row + 1, last_column + 1, file)
                 texts = _CellTexts()
@@ -179,7 +205,7 @@ def _workbook_sheets(data: bytes, file: str) -> list[Sheet]:
                     for row in sheet.to_python(skip_empty_area=False)
                 ]
                 # A cell merged downwards speaks for each of its rows.
-                for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+                for (top, left), (bottom, _) in (has_merges and sheet.merged_cell_ranges) or ():
                     for row in rows[top + 1 : bottom + 1]:
                         row[left : left + 1] = rows[top][left : left + 1]
                 sheets.append(Sheet(entry.name, rows))

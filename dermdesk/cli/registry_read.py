@@ -102,13 +102,14 @@ def _report(imported: "Import") -> None:
 
 
 def _how_to_answer(reading: "Reading") -> str:
+    from dermdesk.registry.reading.account import possible_answers
+
     described = reading.meaning.field
     assert described
     entry: dict[str, object] = {"field": reading.meaning.key}
     if reading.waiting:
         entry["values"] = dict.fromkeys(reading.waiting[:6], "?")
-        answers = list(described.categories) or ["yes", "no"]
-        answers = ["positive", "negative"] if reading.meaning.target == "node_positive" else answers
+        answers = list(possible_answers(reading.meaning))
     else:
         entry["unit"], answers = "?", list(described.units)
     example = json.dumps({"columns": {reading.column.name: entry}}, ensure_ascii=False)

@@ -87,6 +87,7 @@ def _category(key: str, label: str, domain: Domain, /, **categories: str) -> Fie
 
 
 _HISTOLOGY, _BLOOD = Domain.HISTOPATHOLOGICAL, Domain.BLOOD
+_LENGTH = {"cm": 10, "0.1 mm": 0.1, "0.01 mm": 0.01, "µm": 0.001}
 _ENZYME = {"µkat/L": 60.0, "nkat/L": 0.06}
 _CALCIUM = {"mmol/L": 1 / 0.2495, "mEq/L": 0.5 / 0.2495, "mg/L": 0.1}
 _STAGES = "0 I IA IB II IIA IIB IIC III IIIA IIIB IIIC IIID IV".split()  # noqa: SIM905
@@ -110,7 +111,7 @@ CORE_FIELDS = (
         limbs="Limbs",
         other="Other",
     ),
-    _number("breslow_mm", "Breslow thickness", _HISTOLOGY, "mm", (0, 100), {"cm": 10, "µm": 0.001}),
+    _number("breslow_mm", "Breslow thickness", _HISTOLOGY, "mm", (0, 100), _LENGTH),
     _number("mitoses_per_mm2", "Mitotic rate", _HISTOLOGY, "/mm²", (0, 200)),
     Field("clark_level", "Clark level", Kind.ORDINAL, _HISTOLOGY, plausible=(1, 5)),
     _binary("ulceration", "Ulceration", _HISTOLOGY),

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -40,9 +41,27 @@ class Registry:
     def __len__(self) -> int:
         return len(self.frame)
 
+    @cached_property
+    def known_fields(self) -> tuple[str, ...]:
+        return tuple(key for key in FIELDS if self.frame[key].notna().any())
+
     def has(self, key: str) -> bool:
         """Whether any patient has a value for this field."""
-        return bool(self.frame[key].notna().any())
+        return key in self.known_fields
+
+    def rows_with_id(self, part: str) -> Sequence[int]:
+        """The rows whose id holds this text, in any case."""
+        if not part:
+            return range(len(self))
+        return np.flatnonzero(self.frame["id"].str.contains(part, case=False, regex=False)).tolist()
+
+    def values_of(self, patient_id: str) -> dict[str, float | str]:
+        """What is known of one patient, without a corrected calcium that follows from the rest."""
+        row = self.frame[self.frame["id"] == patient_id].iloc[0]
+        values = row.dropna().to_dict()
+        if row["corrected_calcium_mg_dl"] == _corrected_calcium(row):
+            del values["corrected_calcium_mg_dl"]
+        return values
 
     def to_bytes(self) -> bytes:
         known = self.frame.dropna(axis=1, how="all").astype(object)
@@ -81,10 +100,14 @@ def patient_frame(columns: Mapping[str, Any]) -> pd.DataFrame:
     frame = frame.astype({key: "float64" if f.numeric else "str" for key, f in FIELDS.items()})
     unnamed = np.flatnonzero(frame["id"].isna())
     frame.loc[unnamed, "id"] = [f"{NUMBERED_ID_PREFIX}{row + 1}" for row in unnamed]
-    corrected = (frame["calcium_mg_dl"] + 0.8 * (4.0 - frame["albumin_g_dl"])).round(6)
+    corrected = _corrected_calcium(frame)
     corrected = corrected.where(corrected.between(*FIELDS["corrected_calcium_mg_dl"].plausible))
     frame["corrected_calcium_mg_dl"] = frame["corrected_calcium_mg_dl"].fillna(corrected)
     return frame
+
+
+def _corrected_calcium(values: pd.DataFrame | pd.Series) -> Any:
+    return np.round(values["calcium_mg_dl"] + 0.8 * (4.0 - values["albumin_g_dl"]), 6)
 
 
 def one_patient(values: Mapping[str, float | str | None], synthetic: bool = False) -> Registry:

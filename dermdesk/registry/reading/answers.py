@@ -43,7 +43,7 @@ def _codes(counts: Mapping[str, int], meaning: Meaning, habits: set[str]) -> Set
         unclear = used - {9, 99} == {1, 2} and meaning.key != "nodes_examined"
     else:
         # A rare 2 among noughts and ones is a slip, and costs only its own cell.
-        twos = sum(counts[text] for text, n in numbers.items() if n == 2)
+        twos = sum(counts[text] for text, n in numbers.items() if n in range(2, 8))
         unclear = twos > (0 in used) * max(1, 0.05 * sum(map(counts.__getitem__, numbers)))
         unclear |= (used == {1} and "one_two" in habits) or (-1 in used and 1 not in used)
         unclear |= -1 in used and 0 not in used

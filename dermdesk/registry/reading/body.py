@@ -67,7 +67,7 @@ class Body:
             return "" if any(not NUMERIC.fullmatch(text) for text in words) else "totals"
         prose = first[0] in "#*/-" or first[-1] == ":" or first.count(" ") > 1
         alone = len(row) - row.count("") == 1 and not any(map(str.isdigit, first))
-        if (prose or alone) and not is_unknown(first) and not self._values(row):
+        if (prose or alone) and not (fold(first) and is_unknown(first)) and not self._values(row):
             return "a remark"
         return ""
 
@@ -94,6 +94,8 @@ class Body:
                     f"Row {number} of {self._file} has more cells than the header, so its values "
                     "may be in the wrong columns. Put quotes around a value such as 1,5."
                 )
+        if max(lengths) > self._width:
+            self.rows = [row[: self._width] for row in self.rows]
         if short:
             self.notes.append(f"The missing last cells count as unknown in {_rows(short)}.")
 

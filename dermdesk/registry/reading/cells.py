@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from datetime import date, timedelta
 
 from dermdesk.registry.fields import CLARK_LEVELS, FIELDS
 from dermdesk.registry.reading.vocabulary import Words, fold, value_words, vocabulary
@@ -28,7 +29,9 @@ class Unreadable(Exception):
 
 def tidy(cell: str) -> str:
     """Without padding, and without the guards that keep a spreadsheet from reinterpreting it."""
-    text = cell.translate(_INVISIBLE).strip()
+    text = (cell if cell.isascii() else cell.translate(_INVISIBLE)).strip()
+    if not text.startswith(("=", "'")):
+        return text
     if text.startswith('="') and text.endswith('"'):
         return text[2:-1].strip()
     return text[1:] if re.match(r"'[\d+<>-]", text) else text
@@ -69,8 +72,11 @@ def yes_or_no(text: str, topic: Words) -> float:
         return 1.0
     if folded in value_words("no") or folded == "none":
         return 0.0
-    # A number beside a word repeats it, as in "1 - yes", or measures it: "present (3 mm)".
-    words = re.sub(r"^[01] (?=[a-z])|(?<=[a-z]) [\d ]+ mm$", "", folded).split()
+    if labelled := re.fullmatch(r"([01])\W+([^\W\d].*)", text):
+        if yes_or_no(labelled[2], topic) != int(labelled[1]):
+            raise Unreadable("its code and its word disagree")
+        return float(labelled[1])
+    words = re.sub(r"(?<=[a-z]) [\d ]+ mm$", "", folded).split()
     roles = [_role(word, topic) for word in words]
     said = set(roles) - {"filler"}
     if said & {"yes", "present", "positive", "topic"} and said <= _AFFIRMING:
@@ -180,7 +186,7 @@ def stage(text: str) -> str:
     name = value_words("level").removed_from(fold(text)).replace(" ", "").upper()
     name = re.sub(r"^P?([1-4])", lambda digit: CLARK_LEVELS[int(digit[1]) - 1], name)
     name = re.sub(r"^P(?=I)|(?<=^IV)[A-D]$", "", name)
-    if name not in FIELDS["stage"].categories or re.search(r"[?/]|\w-[I\d]", text):
+    if name not in FIELDS["stage"].categories or re.search(r"[?/]|[I\d]\W+[IV\d]", text):
         raise Unreadable("not one stage from 0 to IV")
     return name
 
@@ -230,8 +236,14 @@ def subtype(text: str) -> str | None:
 
 
 def site(text: str) -> str | None:
-    code = re.match(r"([CD]\d\d)\.?(\d)", text.upper())
+    code = re.match(r"([CD]\d\d)\.?(\d)", re.sub(r"^(?=44\d$)", "C", text.upper()))
     if not code:
+        folded = fold(text)
+        # The back of the hand is not the back, nor is the inner face of the thigh the face.
+        if value_words("site", "words", "limbs").occur_in(folded) and not re.search(
+            r"[?|/;+&]| and ", text
+        ):
+            text = value_words("site", "aspect").removed_from(folded)
         return category(text, "site")
     if code[1] in ("C43", "C44", "D03"):
         return vocabulary("codes")["icd"]["skin"][code[2]] or None
@@ -241,7 +253,9 @@ def site(text: str) -> str | None:
 
 
 def year(text: str) -> float:
-    """A year, or the year of a date."""
+    """A year, or the year of a date, which a spreadsheet may give as a count of days."""
+    if serial := re.fullmatch(r"([2-5][0-9]{4})(?:[.,][0-9]+)?", text):
+        return float((date(1899, 12, 30) + timedelta(int(serial[1]))).year)
     years = re.findall(r"(?<!\d)(?:19|20)\d\d(?=\d{4}$|\D|$)", text)
     if len(years) != 1:
         raise Unreadable("no four-digit year")

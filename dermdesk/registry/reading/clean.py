@@ -1,12 +1,12 @@
 """A registry as a clean CSV file, and its counts in words."""
 
-from collections.abc import Iterator
-
 import pandas as pd
 
 from dermdesk.csv_text import csv_file
 from dermdesk.registry.fields import CORE_FIELDS, FIELDS, FURTHER_FIELDS, Field, Kind
 from dermdesk.registry.registry import Registry
+
+Counts = list[tuple[Field, int, str]]
 
 
 def clean_csv(registry: Registry) -> bytes:
@@ -18,15 +18,17 @@ def clean_csv(registry: Registry) -> bytes:
     return csv_file(list(columns), zip(*columns.values(), strict=True))
 
 
-def counts(registry: Registry) -> Iterator[tuple[Field, int, str]]:
+def counts(registry: Registry) -> Counts:
     """Each field that the registry has, how many patients have it, and their values in brief."""
+    found = []
     for key, described in FIELDS.items():
         known = registry.frame[key].dropna()
         if described.kind is Kind.ID or known.empty:
             continue
         if described.kind is Kind.NUMBER:
             low, high = (f"{round(end, 2):g}" for end in (known.min(), known.max()))
-            brief = f"median {described.describe(known.median())}, from {low} to {high}"
+            middle = f"median {described.describe(known.median())}, " * bool(described.unit)
+            brief = f"{middle}from {low} to {high}"
         else:
             tally = known.value_counts()
             order = list(described.categories) or sorted(
@@ -35,7 +37,8 @@ def counts(registry: Registry) -> Iterator[tuple[Field, int, str]]:
             brief = ", ".join(
                 f"{described.describe(v)} {tally[v]:,}" for v in order if v in tally.index
             )
-        yield described, len(known), brief
+        found.append((described, len(known), brief))
+    return found
 
 
 def _cells(column: pd.Series) -> list[object]:

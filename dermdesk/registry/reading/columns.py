@@ -1,10 +1,10 @@
 """Read one column. Each distinct cell is parsed once, however long the column is."""
 
-from collections import Counter
+import itertools
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 import numpy as np
-import pandas as pd
 
 from dermdesk.registry.fields import Kind
 from dermdesk.registry.reading import nodes
@@ -26,11 +26,11 @@ UNANSWERED = "?"
 class Cells:
     """A column's distinct tidied cells, and which of them each row has."""
 
-    def __init__(self, cells: list[str]) -> None:
-        positions, distinct = pd.factorize(np.array(cells, object))
-        merged, texts = pd.factorize(np.array([tidy(cell) for cell in distinct], object))
-        self.positions: np.ndarray = merged[positions]
-        self.texts: list[str] = texts.tolist()
+    def __init__(self, cells: np.ndarray) -> None:
+        self.positions, self.texts = _distinct(cells.tolist())
+        if (tidied := list(map(tidy, self.texts))) != self.texts:
+            merged, self.texts = _distinct(tidied)
+            self.positions = merged[self.positions]
         self.counts = dict(zip(self.texts, np.bincount(self.positions).tolist(), strict=True))
 
     def by_row(self, per_text: list, dtype: type) -> np.ndarray:
@@ -38,6 +38,11 @@ class Cells:
 
     def text(self, row: int) -> str:
         return self.texts[self.positions[row]]
+
+
+def _distinct(cells: list[str]) -> tuple[np.ndarray, list[str]]:
+    numbers: dict[str, int] = defaultdict(itertools.count().__next__)
+    return np.fromiter(map(numbers.__getitem__, cells), np.intp, len(cells)), list(numbers)
 
 
 @dataclass(eq=False)

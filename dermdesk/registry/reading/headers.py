@@ -82,7 +82,7 @@ def match_header(header: str) -> Match | None:
     if len(header) > _LONGEST_HEADER:
         return None
     header = split_key(header)[0]
-    if coded := _coded_match(fold_header(header)):
+    if coded := _coded_match(header):
         return coded
     header = _BRACKETS.sub(lambda aside: _NORMAL_RANGE.sub(" ", aside[0]), header)
     whole = " ".join(_ANSWERS.sub(" ", fold_header(header)).split())
@@ -133,9 +133,12 @@ def coded_form(meaning: Meaning) -> Meaning:
     return next((m for m in coded if m.plain == meaning.key), meaning)
 
 
-def _coded_match(folded: str) -> Match | None:
+def _coded_match(header: str) -> Match | None:
+    folded = fold_header(header)
     for meaning in MEANINGS.values():
-        if meaning.coding and _fits(meaning.coding, folded):
+        if meaning.coding and (
+            _fits(meaning.coding, folded) or meaning.coding.get("xml_id") == header
+        ):
             return Match(meaning, Rank.FALLBACK if meaning.coding.get("fallback") else Rank.NAME)
     return None
 

@@ -2,7 +2,10 @@
 
 import re
 from dataclasses import dataclass
-from itertools import islice
+from functools import cached_property
+from itertools import chain, islice
+
+import numpy as np
 
 from dermdesk.registry.reading.body import NUMERIC, Body, filled_cells
 from dermdesk.registry.reading.cells import is_unknown, tidy, whole_number
@@ -33,14 +36,18 @@ class Column:
 class Layout:
     sheet: str
     columns: list[Column]
-    # The patients' rows, each at least as long as `columns`, and their numbers on the sheet.
+    # The patients' rows, each as long as `columns`, and their numbers on the sheet.
     rows: list[list[str]]
     row_numbers: list[int]
     notes: list[str]
 
-    def cells(self, column: Column) -> list[str]:
-        index = column.index
-        return [row[index] for row in self.rows]
+    def cells(self, column: Column) -> np.ndarray:
+        return self._grid[column.index :: len(self.columns)]
+
+    @cached_property
+    def _grid(self) -> np.ndarray:
+        count = len(self.rows) * len(self.columns)
+        return np.fromiter(chain.from_iterable(self.rows), object, count)
 
 
 def find_layout(sheet: Sheet, column_map: ColumnMap, file: str) -> Layout | None:

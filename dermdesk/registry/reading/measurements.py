@@ -10,7 +10,7 @@ from dermdesk.registry.fields import Domain, Field
 from dermdesk.registry.reading.cells import Unreadable
 from dermdesk.registry.reading.findings import AskUnit
 from dermdesk.registry.reading.headers import fold_header, split_key
-from dermdesk.registry.reading.quantities import Quantity, stand_in
+from dermdesk.registry.reading.quantities import Quantity, stand_in, stored_value
 from dermdesk.registry.reading.units import implied_unit, split_units, unit_for
 
 _TIME_UNITS = ("years", "months", "weeks", "days")
@@ -54,11 +54,10 @@ def measure(
     for text, quantity in quantities.items():
         if text in result.values:
             continue
-        factor = described.units[quantity.unit or result.unit]
         try:
             if text in suspect:
                 raise Unreadable("far from the other values, and a usual code for unknown")
-            value = _converted(quantity, factor, described, marks)
+            value = stored_value(quantity, quantity.unit or result.unit, described, marks)
         except Unreadable as reason:
             result.values[text] = reason
             continue
@@ -129,18 +128,3 @@ def _code_for_unknown(bare: Mapping[str, Quantity], described: Field) -> set[str
     if not others and described.domain is not Domain.HISTOPATHOLOGICAL:
         return set()
     return {text for text, number in nines.items() if number > 1.25 * max(others, default=0)}
-
-
-def _converted(quantity: Quantity, factor: float, described: Field, marks: set[str]) -> float:
-    low, high = described.plausible
-    value = round(quantity.number * factor, 6) + 0.0
-    if quantity.may_be_thousands and quantity.mark not in marks:
-        thousands = round(quantity.number * 1000 * factor, 6)
-        if low <= thousands <= high:
-            if low <= value <= high:
-                raise Unreadable("may be a decimal or a number of thousands")
-            return thousands
-    if not low <= value <= high or (quantity.bound == "<" and value == 0):
-        unit = f" {described.unit}".replace(" /", "/")
-        raise Unreadable(f"impossible: outside {low:g} to {high:g}{unit}")
-    return value

@@ -11,8 +11,10 @@ NOT_EXAMINED, N2C = -1.0, 2.0
 
 _CATEGORY = re.compile(
     r"(?:(?P<t_prefix>[ycpr]{0,2})\s*t\s*(?:is|[0-4x][ab]?)(?:\s*\(\w+\))?[\s,;/]*)?"
-    r"(?P<prefix>[ycpr]{0,2})\s*n\s*(?P<number>[0-3x+-])\s*(?P<letter>[abc](?!\s*m))?"
-    r"(?P<rest>(?:\s*\(?(?:sn|sln|mi|f)\)?)*(?:\s*\(\s*\d+\s*/\s*\d+\s*(?:sn)?\s*\))?(?:\s*\(sn\))?)"
+    r"(?P<prefix>[ycpr]{0,2})\s*n\s*(?P<number>[0-3x+-])"
+    r"(?:(?<!0)(?P<letter>[abc]| [ab]| c(?!\s*m)))?"
+    r"(?P<rest>(?:\s*\(?(?:sn|sln|mi|f)\)?)*"
+    r"(?:\s*\(\s*\d+\s*/\s*\d+\s*(?:sn)?\s*\))?(?:\s*\(sn\))?)"
     r"(?:[\s,;/]*[cp]?\s*m\s*[01x][a-d]?(?:\(\d\))?)?(?:[\s,;]*[lvr][012x])*"
 )
 _RATIO = re.compile(
@@ -73,7 +75,7 @@ def _from_category(match: re.Match[str]) -> float | None:
     prefix = match["prefix"] or match["t_prefix"] or ""
     if "c" in prefix or match["number"] == "x":
         return None
-    name = match["number"] + (match["letter"] or "")
+    name = match["number"] + (match["letter"] or "").strip()
     if name == "2c":
         return N2C
     finding = NEGATIVE if name in ("0", "-", "1c") else POSITIVE

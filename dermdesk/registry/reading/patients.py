@@ -12,6 +12,7 @@ from dermdesk.registry.registry import limit_frame, patient_frame
 
 def collapse(sheets: list[SheetFields]) -> tuple[pd.DataFrame, pd.DataFrame, list[str]]:
     """The registry's frame, limits and notes. Disagreeing cells are set aside on their sheet."""
+    _tell_running_numbers_apart(sheets)
     rows = pd.concat([_rows(sheet) for sheet in sheets], keys=range(len(sheets)))
     total, disagreeing = len(rows), 0
     for key in ("person", "id"):
@@ -28,6 +29,19 @@ def collapse(sheets: list[SheetFields]) -> tuple[pd.DataFrame, pd.DataFrame, lis
         )
     frame = patient_frame({key: rows[key].to_numpy() for key in FIELDS if key in rows})
     return frame, _limits(rows.reset_index(drop=True)), notes
+
+
+def _tell_running_numbers_apart(sheets: list[SheetFields]) -> None:
+    """Number 1 of one year's sheet is not number 1 of the next."""
+    numbered = [
+        sheet
+        for sheet in sheets
+        if "breslow_mm" in sheet.values
+        and list(sheet.values.get("id", ())) == [str(n + 1) for n in range(len(sheet.layout.rows))]
+    ]
+    if len(numbered) > 1:
+        for sheet in numbered:
+            sheet.values["id"] = f"{sheet.layout.sheet}/" + sheet.values["id"]
 
 
 def _rows(sheet: SheetFields) -> pd.DataFrame:

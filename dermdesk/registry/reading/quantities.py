@@ -54,6 +54,22 @@ def quantity(text: str, field: Field) -> Quantity:
     return Quantity(number, bound, _unit(rest, field), mark, may_be_thousands)
 
 
+def stored_value(quantity: Quantity, unit: str, field: Field, decimal_marks: set[str]) -> float:
+    """In the stored unit. `decimal_marks` are those that the cell's neighbours are seen to use."""
+    (low, high), factor = field.plausible, field.units[unit]
+    value = round(quantity.number * factor, 6) + 0.0
+    if quantity.may_be_thousands and quantity.mark not in decimal_marks:
+        thousands = round(quantity.number * 1000 * factor, 6)
+        if low <= thousands <= high:
+            if low <= value <= high:
+                raise Unreadable("may be a decimal or a number of thousands")
+            return thousands
+    if not low <= value <= high or (quantity.bound == "<" and value == 0):
+        ends = f"{low / factor:.5g} to {high / factor:.5g} {unit}".replace(" /", "/")
+        raise Unreadable(f"outside the possible range, {ends}")
+    return value
+
+
 def stand_in(field: Field, limit: float, bound: Bound) -> float:
     """The value that takes the place of a reporting limit."""
     if field.key == "breslow_mm" and bound:

@@ -46,6 +46,17 @@ class Import:
     def usable(self) -> bool:
         return any(map(self.registry.has, _CLINICAL))
 
+    def open_points(self) -> str:
+        """What the user should look at, in a sentence or two; empty if there is nothing."""
+        asked = ", ".join(f"“{reading.column.name}”" for reading in self.questions)
+        aside, chosen = len(self.set_aside), len(self.column_map.columns)
+        points = {
+            f"Left out until you give a unit or a key: {asked}.": asked,
+            f"Cells set aside as unreadable or contradictory: {aside:,}.": aside,
+            f"Columns read by your own choices: {chosen:,}.": chosen,
+        }
+        return " ".join(point for point, applies in points.items() if applies)
+
     def as_patients(self) -> Registry:
         """One real row among synthetic ones is enough to keep a synthetic registry away."""
         return replace(self.registry, synthetic=self.wholly_synthetic)
@@ -104,7 +115,7 @@ def check_usable(imported: Import) -> None:
         cause = f"“{reading.column.name}” {reading.question}. Settle that in a column map (--map)."
     elif imported.set_aside:
         first = imported.set_aside[0]
-        cause += f" Cell {first.cell} (“{first.text[:40]}”) is {first.reason}."
+        cause += f" Cell {first.cell}, “{first.text[:40]}”: {first.reason}."
     raise InputError(f"{imported.registry.name} has no usable column: {cause}")
 
 

@@ -3,6 +3,8 @@
 import re
 from collections import defaultdict
 
+import numpy as np
+
 from dermdesk.registry.fields import Kind
 from dermdesk.registry.reading.answers import habits_of
 from dermdesk.registry.reading.cells import Unreadable, whole_number
@@ -59,7 +61,7 @@ def _matches(layout: Layout, column_map: ColumnMap) -> dict[Column, Match]:
     return matches
 
 
-def _with_units(layout: Layout, column: Column, match: Match) -> list[str]:
+def _with_units(layout: Layout, column: Column, match: Match) -> np.ndarray:
     """Laboratory exports give each value's unit in the next column."""
     cells, described = layout.cells(column), match.meaning.field
     following = layout.columns[column.index + 1 : column.index + 2]
@@ -68,7 +70,7 @@ def _with_units(layout: Layout, column: Column, match: Match) -> list[str]:
     if not header_words("@unit").occur_in(fold(following[0].header)):
         return cells
     pairs = zip(cells, layout.cells(following[0]), strict=True)
-    return [f"{cell} {unit}" if cell.strip()[-1:].isdigit() else cell for cell, unit in pairs]
+    return np.array([f"{v} {unit}" if v.strip()[-1:].isdigit() else v for v, unit in pairs], object)
 
 
 def _second_look(column: Column, match: Match, cells: Cells) -> Match | None:

@@ -26,6 +26,8 @@ def vocabulary(name: str) -> dict[str, Any]:
 @lru_cache(maxsize=1 << 14)
 def fold(text: str) -> str:
     """Lower-case words and numbers without accents or punctuation: "Sérum(IL6)" is "serum il 6"."""
+    # Romanian saved in its own Windows code page arrives with º for ş and þ for ţ.
+    text = re.sub("[ºª](?=[a-z]{2})", "s", text) if not text.isascii() else text
     plain = unicodedata.normalize("NFKD", text).casefold().translate(_SIGNS)
     return " ".join(_TOKEN.findall(plain))
 

@@ -1,0 +1,200 @@
+"""What a cell means given its header and its neighbours."""
+
+import pytest
+
+from dermdesk.registry.reading.column_map import Choice, ColumnMap
+from tests.reading.sheets import imported, notes, one_column, values
+
+_ = None
+
+
+@pytest.mark.parametrize(
+    ("header", "cells", "key", "wanted"),
+    [
+        ("Breslow (µm)", "800|1250|2100", "breslow_mm", [0.8, 1.25, 2.1]),
+        ("Breslow (1/100 mm)", "80|125", "breslow_mm", [0.8, 1.25]),
+        ("Breslow (0.1 mm)", "0.8|2", "breslow_mm", [0.8, 2]),
+        ("Breslow", "1.234|0.8|12", "breslow_mm", [1.234, 0.8, 12]),
+        ("Breslow", ">4|<0.8|≤1|<0.1", "breslow_mm", [4.1, 0.7, 1, 0.05]),
+        ("Breslow", "1.5|99|999|-9|4", "breslow_mm", [1.5, _, _, _, 4]),
+        ("Breslow (99=unknown)", "85|99", "breslow_mm", [85, _]),
+        ("CRP (mg/L)", "12|<5|0.3 mg/dL", "crp_mg_dl", [1.2, 0.25, 0.3]),
+        ("CRP", "12 mg/L|0.3 mg/dL", "crp_mg_dl", [1.2, 0.3]),
+        ("Glucose", "5.551|11.102", "glucose_mg_dl", [100, 200]),
+        ("Glucose", "99|70|5.4", "glucose_mg_dl", [99, 70, _]),
+        ("Glycémie", "0,95|1,10", "glucose_mg_dl", [95, 110]),
+        ("Calcium", "2.495|2.495", "calcium_mg_dl", [10, 10]),
+        ("Albumin", "42|38", "albumin_g_dl", [4.2, 3.8]),
+        ("LDH", "3.5|4", "ldh_u_l", [210, 240]),
+        ("LDH", "180|1.250|240|0", "ldh_u_l", [180, 1250, 240, _]),
+        ("IL-6", "3|1.250|12", "il6_pg_ml", [3, _, 12]),
+        ("IL-6", "3.5|1.250|12", "il6_pg_ml", [3.5, 1.25, 12]),
+        ("Age", "99|45|999", "age", [99, 45, _]),
+        ("Ulceration", "+|-|−|?", "ulceration", [1, 0, 0, _]),
+        ("Ulceration", "yes|no|-", "ulceration", [1, 0, _]),
+        ("Ulceration", "True|False|None", "ulceration", [1, 0, _]),
+        ("Ulceration", "0|1|9|", "ulceration", [0, 1, _, _]),
+        ("Ulceration", "yes||yes", "ulceration", [1, _, 1]),
+        ("Ulcération", "O|N", "ulceration", [1, 0]),
+        ("Ulceration (1=yes, 2=no, 3=unknown)", "1|2|3", "ulceration", [1, 0, _]),
+        ("Ulceration (0=yes, 1=no)", "0|1", "ulceration", [1, 0]),
+        ("Sex (1=m, 2=f)", "1|2", "sex", ["male", "female"]),
+        ("Sexo", "H|M", "sex", ["male", "female"]),
+        ("Sexe", "H|F", "sex", ["male", "female"]),
+        ("Sexo", "M|F", "sex", ["male", "female"]),
+        ("Mediu", "U|R", "background", ["urban", "rural"]),
+        ("Nodular", "1|0|", "subtype", ["nodular", "other", _]),
+        ("Male", "1|0", "sex", ["male", "female"]),
+        (
+            "Date of diagnosis",
+            "2021-03-04|4.3.2022|4/3/22|45000",
+            "diagnosis_year",
+            [2021, 2022, _, 2023],
+        ),
+        ("pN", "0|1a|2c|X|1c|3", "node_positive", [0, 1, _, _, 0, 1]),
+        ("pN (AJCC 8)", "N2c|N0", "node_positive", [1, 0]),
+        ("Positive nodes", "0|1|3|98|99", "node_positive", [0, 1, 1, _, _]),
+        ("Lymph nodes", "0/3|2024-02-14|Feb-14|0/0", "node_positive", [0, 1, 1, _]),
+        ("SLN", "positive|negative|not done|no", "node_positive", [1, 0, _, _]),
+        ("SLN status", "negative|2024-02-14", "node_positive", [0, _]),
+    ],
+)
+def test_columns(header, cells, key, wanted):
+    assert values(one_column(header, cells.split("|")), key) == pytest.approx(wanted)
+
+
+@pytest.mark.parametrize(
+    ("header", "cells", "key"),
+    [
+        ("Sex", "0|1", "sex"),
+        ("Sex", "1|2", "sex"),
+        ("Subtype", "1|2|3", "subtype"),
+        ("Ulceration", "1|2|1", "ulceration"),
+        ("Ulceration", "0|1|2|2", "ulceration"),
+        ("Ulceration", "0|-1", "ulceration"),
+        ("Ulceration (1=no)", "0|0", "ulceration"),
+        ("Ulceration", "x||x", "ulceration"),
+        ("Ulceration", "-|-", "ulceration"),
+        ("Node positive", "1|2", "node_positive"),
+        ("Positive nodes", "1|2|2", "node_positive"),
+        ("Sentinel node biopsy", "yes|no", "node_positive"),
+        ("SLN", "0|1", "node_positive"),
+        ("CRP", "0.4|12", "crp_mg_dl"),
+        ("Vitamin D", "22|48", "vitamin_d_ng_ml"),
+        ("Calcium", "4.7|4.9", "calcium_mg_dl"),
+        ("Glucose (µmol/L)", "95", "glucose_mg_dl"),
+        ("Mitoses/10 HPF", "3|4", "mitoses_per_mm2"),
+        ("Mitoses", "0|1|1|0|1|0|0|1", "mitoses_per_mm2"),
+        ("Breslow", "80|45|210|95", "breslow_mm"),
+        ("Breslow (1=0-1 mm, 2=1-2 mm, 3=2+ mm)", "1|2|3", "breslow_mm"),
+    ],
+)
+def test_what_is_ambiguous_is_asked_about_and_left_out(header, cells, key):
+    result = one_column(header, cells.split("|"))
+    assert [reading.column.name for reading in result.questions] == [header]
+    assert not result.registry.has(key)
+    assert header in notes(result)
+
+
+def test_a_column_of_ones_beside_one_coded_one_and_two_is_asked_about():
+    result = imported(["id|Breslow|Ulceration|LVI", "a|1|1|1", "b|2|2|1"])
+    assert len(result.questions) == 2
+
+
+def test_a_map_answers_the_questions():
+    chosen = ColumnMap(
+        {
+            "crp": Choice("crp_mg_dl", "mg/L"),
+            "Ulc": Choice("ulceration", values={"1": "yes", "2": "no"}),
+            "Πάχος": Choice("breslow_mm"),
+            "Age": Choice(None),
+        }
+    )
+    result = imported(["id|CRP|Ulc|Πάχος|Age", "a|12|1|2.5|40", "b|3|2.0|1|50"], chosen)
+    assert not result.questions
+    assert values(result, "crp_mg_dl") == [1.2, 0.3]
+    assert values(result, "ulceration") == [1, 0]
+    assert values(result, "breslow_mm") == [2.5, 1]
+    assert not result.registry.has("age")
+
+
+def test_assumptions_and_limits_are_recorded():
+    result = imported(["id|Breslow|Mitoses|CRP mg/l|N", "a|1|2|8|N0", "b|2|>10|<5|N1"])
+    for said in "read as mm", "read as per mm²", "count as pathological":
+        assert said in notes(result)
+    assert sorted(result.registry.limits.to_numpy().tolist()) == [
+        [1, "crp_mg_dl", True, 0.5],
+        [1, "mitoses_per_mm2", False, 10],
+    ]
+
+
+def test_a_cell_set_aside_is_named_with_its_cause():
+    result = imported(["Registry", "id|Breslow", "a|1", "", "b|2024-05-01", "c|140"])
+    assert [(cell.cell, cell.text) for cell in result.set_aside] == [
+        ("B5", "2024-05-01"),
+        ("B6", "140"),
+    ]
+    assert "date" in result.set_aside[0].reason
+    assert "0 to 100 mm" in result.set_aside[1].reason
+
+
+def test_units_in_a_column_of_their_own():
+    result = imported(["id|CRP|Unit", "a|12|mg/L", "b|1.5|mg/dL"])
+    assert values(result, "crp_mg_dl") == [1.2, 1.5]
+
+
+@pytest.mark.parametrize(
+    ("header", "rows", "wanted"),
+    [
+        ("SLN result|CLND result", ["positive|0/14", "negative|", "not done|2/9"], [1, 0, 1]),
+        (
+            "pN|SLN result",
+            ["pN0|positive", "pN1b|negative", "N0|not done", "N2c|1/2"],
+            [_, 1, _, 1],
+        ),
+        ("Positive nodes|Nodes examined", ["0|0", "0|3", "1|3", "0|"], [_, 0, 1, 0]),
+        ("SLNB performed|SLN positive", ["no|no", "yes|no", "yes|yes"], [_, 0, 1]),
+        ("N|AJCC edition", ["N2c|8th", "N2c|7th", "N2c|"], [1, _, _]),
+        ("cN|pN", ["N0|", "N1|N0"], [_, 0]),
+        ("N|Breslow", ["1|1", "2|1", "3|1"], [_, _, _]),
+    ],
+)
+def test_nodal_columns_together(header, rows, wanted):
+    result = imported([f"id|{header}", *(f"p{n}|{row}" for n, row in enumerate(rows))])
+    assert values(result, "node_positive") == wanted
+
+
+def test_parts_of_a_finding_make_it_up_and_an_unknown_part_is_not_a_no():
+    result = imported(["id|Lymphatic invasion|Vascular invasion", "a|no|yes", "b|no|no", "c|no|"])
+    assert values(result, "lvi") == [1, 0, _]
+
+
+def test_the_papers_flag_columns():
+    result = imported(
+        [
+            "id|Face|Scalp|Cervical region|Trunk|Limbs|Anesthesia|Reconstruction|Breslow",
+            "a|0|0|0|1|0|general|local flap|1",
+            "b|1|0|0|0|1|local|graft|1",
+        ]
+    )
+    assert values(result, "site") == ["trunk", _]
+    assert values(result, "general_anesthesia") == values(result, "local_flap") == [1, 0]
+
+
+def test_in_situ_needs_a_row_without_thickness():
+    result = imported(
+        [
+            "id|Type|Breslow|pT",
+            "a|lentigo maligna||",
+            "b|lentigo maligna|1.2|",
+            "c|in situ|2|",
+            "d|||pTis",
+        ]
+    )
+    assert values(result, "subtype") == ["in_situ", "lentigo_maligna", _, "in_situ"]
+
+
+def test_repeated_columns_fill_gaps_and_must_agree():
+    result = imported(["id|Breslow|Breslow", "a|1|1", "b||2", "c|3|4"])
+    assert values(result, "breslow_mm") == [1, 2, _]
+    assert [cell.cell for cell in result.set_aside] == ["B4", "C4"]

@@ -1,0 +1,288 @@
+"""Whole files: their formats, their limits, and `registry read`."""
+
+import csv
+import datetime as dt
+import json
+import zipfile
+from pathlib import Path
+
+import pytest
+import xlsxwriter
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from dermdesk import table_limits
+from dermdesk.cli.app import main
+from dermdesk.errors import InputError
+from dermdesk.example.registry import synthetic_registry
+from dermdesk.registry.fields import CORE_FIELDS
+from dermdesk.registry.reading.clean import clean_csv
+from dermdesk.registry.reading.column_map import read_map
+from dermdesk.registry.reading.reader import read_registry
+from dermdesk.registry.registry import Registry, patient_frame
+from dermdesk.tables import read_sheets, read_table
+from tests.reading.sheets import imported
+
+SAMPLES = Path(__file__).parent / "samples"
+GRID = [
+    ["Patient ID", "Name", "Âge", "Épaisseur (µm)", "Ulcération", "Mitoses/mm²", "pN"],
+    ["007", "Müller; Zoë", "61", "1250", "présente", "2,5", "pN1a"],
+    ["008", 'O\'Neil, "Jo"', "48", "800", "non", "0", "pN0"],
+    ["009", "Núñez", "", "4100", "non renseigné", ">10", "pNx"],
+]
+WANTED = imported(GRID).registry.frame
+
+
+def write_text(path, grid, encoding="utf-8", **dialect):
+    with path.open("w", encoding=encoding, newline="") as file:
+        csv.writer(file, **dialect).writerows(grid)
+    return path
+
+
+def write_ods(path, rows_xml):
+    spaces = " ".join(
+        f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
+        for name in ("office", "table", "text")
+    )
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest/>")
+        archive.writestr(
+            "content.xml",
+            f"<office:document-content {spaces}><office:body><office:spreadsheet>"
+            f'<table:table table:name="A">{rows_xml}</table:table>'
+            "</office:spreadsheet></office:body></office:document-content>",
+        )
+    return path
+
+
+def ods_row(cells, attributes="", cell_attributes=""):
+    start = f'<table:table-cell {cell_attributes} office:value-type="string"><text:p>'
+    inner = "".join(f"{start}{cell}</text:p></table:table-cell>" for cell in cells)
+    return f"<table:table-row {attributes}>{inner}</table:table-row>"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
+@pytest.mark.parametrize("delimiter", ",;\t|")
+@pytest.mark.parametrize("ending", ["\r\n", "\r"])
+def test_text_files(tmp_path, encoding, delimiter, ending):
+    path = write_text(
+        tmp_path / "r.csv", GRID, encoding, delimiter=delimiter, lineterminator=ending
+    )
+    assert read_sheets(path)[0].rows == GRID
+    assert read_registry(path).frame.equals(WANTED)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [
+        ("cp1250", "Cod;Vârstă;Ulceraţie;Breslow\nŞ1;61;prezentă;1,2\nŢ2;48;absentă;2\n"),
+        ("cp1252", "Código;Idade;Ulceração;Breslow\nJoão1;61;sim;1,2\nInês2;48;não;2\n"),
+        ("cp1252", "Codice;Età;Ulcerazione;Breslow\nNiccolò1;61;sì;1,2\nGesù2;48;no;2\n"),
+        ("cp1252", "Nr;Alter;Ulzeration;Tumordicke;Mitosen/mm²\n1;61;ja;1,2;1\n2;48;nein;2;3\n"),
+        ("cp1252", "Nº paciente;Edad (años);Ulceración;Breslow\n1;61;sí;1,2\n2;48;no;2\n"),
+    ],
+)
+def test_windows_code_pages(tmp_path, encoding, text):
+    (path := tmp_path / "r.csv").write_bytes(text.encode(encoding))
+    frame = read_registry(path).frame
+    assert frame[["age", "ulceration", "breslow_mm"]].to_numpy().tolist() == [
+        [61, 1, 1.2],
+        [48, 0, 2],
+    ]
+
+
+def test_a_single_column_with_decimal_commas(tmp_path):
+    (path := tmp_path / "r.csv").write_text("Breslow\n1,2\n3,4\n")
+    assert read_registry(path).frame["breslow_mm"].tolist() == [1.2, 3.4]
+
+
+def test_xlsx_with_numbers_dates_merged_cells_and_a_hidden_sheet(tmp_path):
+    with xlsxwriter.Workbook(path := tmp_path / "r.xlsx") as book:
+        sheet, hidden = book.add_worksheet("Data"), book.add_worksheet("Old")
+        hidden.write_column(0, 0, ["Breslow", *range(1, 30)])
+        hidden.hide()
+        sheet.write_row(2, 1, ["ID", "Breslow", "Ulceration"])
+        sheet.merge_range(3, 1, 4, 1, "007")
+        sheet.write_row(3, 2, [0.1 + 0.2])
+        sheet.write_row(4, 3, [True])
+        sheet.write_row(5, 1, [8, "2,5", False])
+        sheet.write(6, 1, 9)
+        sheet.write_datetime(6, 2, dt.date(2024, 5, 1), book.add_format({"num_format": "d-mmm"}))
+        sheet.write_blank(1_000_000, 5_000, None, book.add_format({"bold": True}))
+    assert read_sheets(path)[0].rows[6] == ["", "9", "2024-05-01", ""]
+    frame = read_registry(path).frame
+    assert frame["id"].tolist() == ["007", "8", "9"]
+    assert frame["breslow_mm"].fillna(-1).tolist() == [0.3, 2.5, -1]
+    assert frame["ulceration"].fillna(-1).tolist() == [1, 0, -1]
+
+
+def test_ods_with_its_padding(tmp_path):
+    padding = (
+        '<table:table-row table:number-rows-repeated="1048000">'
+        '<table:table-cell table:number-columns-repeated="16384"/></table:table-row>'
+    )
+    path = write_ods(tmp_path / "r.ods", "".join(map(ods_row, GRID)) + padding)
+    assert read_registry(path).frame.equals(WANTED)
+
+
+def test_xls():
+    assert read_registry(SAMPLES / "synthetic.xls").frame.equals(WANTED)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (b"", "is empty"),
+        (b"\xef\xbb\xbf\r\n ,,\r\n", "is empty"),
+        (b"id,Breslow\n", "no patients"),
+        (b"fruit,price\napple,3\n", "no usable column"),
+        (b"id,age,name\n1,50,Ana\n", "no usable column"),
+        (b"id,Breslow\n1,thin\n", "B2"),
+        (b"id,CRP\n1,5\n", "--map"),
+        (b"id,Breslow,Clark\n1,2,IV\n2,1", "cut off"),
+        (b'id,Breslow\n1,"2\n2,1\n', "Row 2"),
+        (b"PK\x03\x04 and no more", "damaged"),
+        (b"\xd0\xcf\x11\xe0" + bytes(600), "damaged"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)), "not a spreadsheet"),
+        (b"<html><table></table></html>", "not a spreadsheet"),
+        (None, "could not be opened"),
+    ],
+)
+def test_bad_input_gets_one_message(tmp_path, capsys, content, message):
+    path, out = tmp_path / "r.csv", tmp_path / "clean.csv"
+    if content is not None:
+        path.write_bytes(content)
+    assert main(["registry", "read", str(path), "--out", str(out)]) == 2
+    (line,) = capsys.readouterr().err.splitlines()
+    assert message in line
+    assert not out.exists()
+
+
+def test_limits(tmp_path, monkeypatch):
+    def refused(path, what):
+        with pytest.raises(InputError, match=f"limit of .* {what}"):
+            read_sheets(path)
+
+    for row, column, what in (
+        (1_000_000, 0, "rows"),
+        (1, 16_000, "columns"),
+        (400_000, 900, "cells"),
+    ):
+        with xlsxwriter.Workbook(path := tmp_path / "far.xlsx") as book:
+            sheet = book.add_worksheet()
+            sheet.write(0, 0, "Breslow")
+            sheet.write(row, column, 1)
+        refused(path, what)
+    ods = tmp_path / "r.ods"
+    refused(write_ods(ods, ods_row("1", 'table:number-rows-repeated="999999"')), "rows")
+    refused(write_ods(ods, ods_row("1", "", 'table:number-columns-repeated="9999"')), "columns")
+    (text := tmp_path / "r.csv").write_bytes(b"1\n" * 600_000)
+    refused(text, "rows")
+    text.write_bytes(b"a," * 3_000)
+    refused(text, "columns")
+    monkeypatch.setattr(table_limits, "MAX_EXPANDED_MB", 0.001)
+    refused(path, "MB")
+    monkeypatch.setattr(table_limits, "MAX_FILE_MB", 0.001)
+    refused(text, "MB")
+
+
+def test_a_list_of_photos(tmp_path):
+    grid = [["Photos"], [" Dermoscopic ", "Note", "Note"], ["a, b.jpg", "'=1", "x"], [], ["c.jpg"]]
+    table = read_table(write_text(tmp_path / "l.csv", grid, delimiter=";"), ["dermoscopic"])
+    assert table.columns == ["dermoscopic", "Note", "Note (column C)"]
+    assert {n: list(row.values()) for n, row in table.rows.items()} == {
+        3: ["a, b.jpg", "=1", "x"],
+        5: ["c.jpg", "", ""],
+    }
+    with pytest.raises(InputError, match="clinical"):
+        read_table(tmp_path / "l.csv", ["clinical"])
+
+
+def test_tcga_as_published(reference_data, tmp_path, capsys):
+    source, out = reference_data / "registries" / "tcga_skcm.txt", tmp_path / "clean.csv"
+    assert main(["registry", "read", str(source), "--out", str(out)]) == 0
+    said = capsys.readouterr()
+    assert said.out.startswith("471 patients")
+    assert "9 with N2c" in said.err
+    assert out.read_text().startswith(",".join(field.key for field in CORE_FIELDS))
+    frame = read_registry(out).frame
+    assert frame.equals(read_registry(source).frame)
+    assert frame[["breslow_mm", "mitoses_per_mm2", "clark_level"]].count().tolist() == [
+        360,
+        173,
+        322,
+    ]
+    assert frame["breslow_mm"].median() == 3
+    assert frame["ulceration"].value_counts().to_dict() == {1: 168, 0: 146}
+    assert frame["node_positive"].value_counts().to_dict() == {1: 170, 0: 235}
+    assert not frame[["lvi", "vgp", "ldh_u_l", "satellitosis"]].count().any()
+
+
+def test_odense_and_a_map_for_its_sex_column(reference_data, tmp_path, capsys):
+    source, saved = reference_data / "registries" / "odense.csv", tmp_path / "map.json"
+    command = ["registry", "read", str(source), "--out", str(tmp_path / "clean.csv")]
+    assert main([*command, "--save-map", str(saved)]) == 0
+    assert "--map" in capsys.readouterr().err
+    frame = read_registry(source, read_map(saved)).frame
+    assert (len(frame), frame["breslow_mm"].median(), frame["ulceration"].sum()) == (205, 1.94, 90)
+    assert not frame[["sex", "node_positive"]].count().any()
+    content = json.loads(saved.read_text())
+    content["columns"]["sex"]["values"] = {"0": "female", "1": "male"}
+    saved.write_text(json.dumps(content))
+    assert main([*command, "--map", str(saved)]) == 0
+    assert "Female 126, Male 79" in capsys.readouterr().out
+
+
+def test_the_synthetic_registry_reads_back_whole_and_marked(tmp_path):
+    (path := tmp_path / "clean.csv").write_bytes(clean_csv(example := synthetic_registry()))
+    back = read_registry(path)
+    assert back.synthetic
+    assert back.frame.equals(example.frame)
+
+
+def test_one_real_patient_makes_a_table_of_patients_real():
+    result = imported(["id|breslow_mm|synthetic", "a|1|1", "b|2|"])
+    assert result.registry.synthetic
+    assert not result.as_patients().synthetic
+
+
+IDS = st.text(st.sampled_from("aZ09=+-@'\",;<&é中 #"), min_size=1, max_size=8).map(
+    lambda text: f"{text.strip()}x1"
+)
+
+
+@settings(max_examples=30)
+@given(st.dictionaries(IDS, st.integers(1, 3000), min_size=1, max_size=6))
+def test_a_clean_table_reads_back_the_same(tmp_path_factory, patients):
+    thickness = [hundredths / 100 for hundredths in patients.values()]
+    frame = patient_frame({"id": list(patients), "breslow_mm": thickness, "il6_pg_ml": thickness})
+    path = tmp_path_factory.mktemp("clean") / "clean.csv"
+    path.write_bytes(clean_csv(Registry(frame, "r")))
+    assert read_registry(path).frame.equals(frame)
+
+
+def test_what_the_first_release_saved_still_opens():
+    column_map = read_map(SAMPLES / "map-1.json")
+    result = imported(["id|CRP|Sex|Age", "a|12|0|50"], column_map)
+    assert result.registry.values_of("a") == {"id": "a", "sex": "female", "crp_mg_dl": 1.2}
+    stored = Registry.from_bytes((SAMPLES / "registry-1.json").read_bytes())
+    assert stored.values_of("SYN-1") == {"id": "SYN-1", "breslow_mm": 1.5, "crp_mg_dl": 0.25}
+    assert (stored.synthetic, stored.limits["limit"].tolist()) == (True, [0.5])
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ('{"format": 2, "columns": {}}', "newer DermDesk"),
+        ("[1]", "not a column map"),
+        ("{", "not a column map"),
+        ('{"columns": {"A": "thickness"}}', "unknown field"),
+        ('{"columns": {"A": {"field": "crp_mg_dl", "unit": "mm"}}}', "mg/dL, mg/L"),
+        ('{"columns": {"A": {"field": "sex", "value": {}}}}', "may have only"),
+    ],
+)
+def test_a_bad_map(tmp_path, content, message):
+    (path := tmp_path / "map.json").write_text(content)
+    with pytest.raises(InputError, match=message):
+        read_map(path)

@@ -1,0 +1,1 @@
+"""The registry page: its import, its counts and one patient against it."""
