@@ -1,5 +1,6 @@
 """A new patient's nodal probability, and the conditions under which one is given at all."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -74,5 +75,5 @@ class NodalModel:
         return Estimate(*risk.tolist()), conformal_labels(self.limits.sets(risk[:1])[0])
 
 
-def conformal_labels(holds: np.ndarray) -> tuple[str, ...]:
+def conformal_labels(holds: Iterable[bool]) -> tuple[str, ...]:
     return tuple(name for name, held in zip(("negative", "positive"), holds, strict=True) if held)

@@ -15,6 +15,7 @@ class Plan:
     seed: int = 0
     permutations: int = 1000
     bootstraps: int = 1000
+    cluster_bootstraps: int = 100
     repeats: int = 5
     trees: int = 100
     # Above this many patients, repeated k-fold replaces leave-one-out.
@@ -27,7 +28,11 @@ class Plan:
 
     def rng(self, purpose: str) -> np.random.Generator:
         """Each analysis has its own stream, so that none changes with what ran before it."""
-        return np.random.default_rng([self.seed, zlib.crc32(purpose.encode())])
+        return np.random.default_rng([self.seed % 2**64, zlib.crc32(purpose.encode())])
+
+    @property
+    def learner_seed(self) -> int:
+        return int(self.rng("scikit-learn").integers(2**31))
 
     def leaves_one_out(self, patients: int) -> bool:
         return patients <= self.most_left_out

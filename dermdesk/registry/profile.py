@@ -49,6 +49,9 @@ class Profile:
     # A place in `PHENOTYPES`.
     phenotype: np.ndarray
 
+    def take(self, rows: np.ndarray) -> "Profile":
+        return Profile(self.hai[rows], self.imdi[rows], self.bhds[rows], self.phenotype[rows])
+
 
 @dataclass(frozen=True)
 class Indices:

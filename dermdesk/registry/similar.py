@@ -1,6 +1,7 @@
 """Patients compared by Gower distance on their own variables, never on an index or outcome."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -28,7 +29,7 @@ _SCALES = [
 ]
 _WEIGHTS = np.array([BRESLOW_WEIGHT if key == "breslow_mm" else 1.0 for key in COMPARED])
 _BRESLOW = COMPARED.index("breslow_mm")
-_LANDMARKS = 300
+LANDMARKS = 300
 _PAIRS_AT_ONCE = 100_000
 
 
@@ -53,22 +54,34 @@ class Neighbourhood:
     def of(cls, values: np.ndarray) -> "Neighbourhood":
         return cls(values, Gower.fit(values, _SCALES, _WEIGHTS))
 
+    @cached_property
+    def _known(self) -> np.ndarray:
+        return (~np.isnan(self.values.T)).astype(np.float32)
+
+    @property
+    def well_described(self) -> np.ndarray:
+        """The rows with a thickness and at least half of the variables that are often recorded."""
+        known = ~np.isnan(self.values)
+        usual = known[:, known.mean(0) >= 0.25]
+        enough = usual.any(1) & (2 * usual.sum(1) >= usual.shape[1])
+        return np.flatnonzero(enough & (known[:, _BRESLOW] | ~known[:, _BRESLOW].any()))
+
     def distances(self, patients: np.ndarray) -> np.ndarray:
         """To everyone here, and infinite where too little is known to compare.
 
         Someone of whom only the sex is known would otherwise be a perfect match.
         """
-        known = ~np.isnan(self.values)
-        asked = ~np.isnan(patients) & known.any(0)
-        shared = asked.astype(np.float32) @ known.T.astype(np.float32)
+        known = self._known
+        asked = ~np.isnan(patients) & known.any(1)
+        shared = asked.astype(np.float32) @ known
         comparable = (shared > 0) & (2 * shared >= asked.sum(1, keepdims=True))
-        comparable &= known[:, _BRESLOW] | ~asked[:, _BRESLOW, None]
+        comparable &= (known[_BRESLOW] > 0) | ~asked[:, _BRESLOW, None]
         return np.where(comparable, self.gower.distances(patients, self.values), np.inf)
 
     def nearest_others(self, count: int) -> np.ndarray:
         """For each patient here, the rows of the nearest others, with -1 where there is none."""
         found = np.full((len(self.values), count), -1)
-        for part in batches(len(self.values), _PAIRS_AT_ONCE // len(self.values)):
+        for part in batches(len(self.values), _PAIRS_AT_ONCE // max(len(self.values), 1)):
             for row, distances in enumerate(self.distances(self.values[part]), part.start):
                 distances[row] = np.inf
                 rows = nearest(distances, count)
@@ -77,7 +90,7 @@ class Neighbourhood:
 
     def remoteness(self, patients: np.ndarray) -> np.ndarray:
         """Mean distance to the patients here or, among many, to an even spread of them."""
-        landmarks = spread_over(self.values, _LANDMARKS)
+        landmarks = spread_over(self.values, LANDMARKS)
         parts = batches(len(patients), _PAIRS_AT_ONCE // len(landmarks))
         return np.concatenate([self.gower.distances(patients[p], landmarks).mean(1) for p in parts])
 

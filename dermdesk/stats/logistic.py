@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 _MOST_STEPS = 200
 # Newton's error is about the square of its last step.
-_LAST_STEP = 1e-4
+_LAST_STEP = 1e-3
 # A whole Newton step lowers the logistic loss whenever no log-odds moves further than this.
 _SAFE_STEP = 1.7
 

@@ -1,0 +1,1 @@
+"""Every analysis of the registry paper, on the user's own registry."""
