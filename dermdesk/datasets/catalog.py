@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from dermdesk.datasets import public
+from dermdesk.datasets import clinic, public
 from dermdesk.datasets.case import Case
 from dermdesk.errors import InputError
 
@@ -47,6 +47,9 @@ SOURCES = {
         public.read_isic_attributes,
         "ISIC archive; label table from chvlyl/ISIC2018",
         "CC BY-NC 4.0",
+    ),
+    "clinic": Source(
+        "The clinic's own cases", clinic.TABLE, clinic.read_clinic, "The clinic", "The clinic's own"
     ),
 }
 

@@ -1,0 +1,1 @@
+"""From a network's raw outputs to probabilities, thresholds and refusals. It needs no torch."""

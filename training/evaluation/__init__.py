@@ -1,0 +1,1 @@
+"""How well a bundle does, measured through the app's own analysis. It needs no torch."""

@@ -1,0 +1,128 @@
+"""From a run to a bundle: graphs that agree with torch, calibrated on validation cases."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from dermdesk.checklist.criteria import CRITERION_KEYS
+from dermdesk.checklist.weighted import Curve, WeightedChecklist
+from dermdesk.datasets.case import Case
+from dermdesk.errors import InputError
+from dermdesk.inference.bundle import ENCODER, QUANTISED_ENCODER
+from dermdesk.inference.device import answer_error, known_photo
+from dermdesk.inference.engine import Engine
+from dermdesk.inference.manifest import Manifest
+from dermdesk.inference.readout import Linear, Readout
+from training.bundles import bundle_files, credited, seal, staged_bundle
+from training.calibration.calibrate import assign_folds, calibrate
+from training.calibration.classes import set_mixes
+from training.calibration.gate import fit_gate, gate_examples, open_gate
+from training.calibration.observations import network_input, observe
+from training.design import Design, trained_network
+from training.networks.checklist import WeightedDiagnosis
+from training.networks.network import Network
+from training.onnx_graphs import bundle_outputs, write_graphs
+from training.run import Run
+from training.sampling import recipe_cases, subset
+
+# The most that a logit may differ between torch and ONNX Runtime, whose weights are stored as fp16.
+_AGREEMENT = 0.05
+_TRIAL_CASES = 24
+
+
+def export_run(run: Run, data: Path, out: Path) -> None:
+    design, network = Design.of(run), trained_network(run)
+    manifest = _draft(run, design, network)
+    cases = [case for case in recipe_cases(design.recipe, data) if ":" not in case.source]
+    train = subset(cases, "train")
+    validation = subset(cases, "validation", _TRIAL_CASES if manifest.trial else None)
+    with staged_bundle(out) as folder:
+        write_graphs(network, manifest.size, folder)
+        files = frozenset(path.name for path in bundle_files(folder))
+        exact = Engine(folder, files, ENCODER, views=1)
+        check_agreement(network, exact, manifest.size, validation[:2])
+        # Calibrate the graph that most users run.
+        engine = Engine(
+            folder,
+            files,
+            QUANTISED_ENCODER if QUANTISED_ENCODER in files else ENCODER,
+            manifest.views,
+        )
+        known = exact.summarise(known_photo(manifest.size))
+        tolerance = max(0.01, 2 * answer_error(engine, manifest.size, known))
+
+        labelled = [] if manifest.trial else [c for c in train if design.space.labelled(c)]
+        observed = observe(engine, manifest.size, validation + labelled)
+        seen = [case.split == "train" for case in observed.cases]
+        examples = {} if manifest.trial else gate_examples(engine, manifest.size, train)
+        if "lesion" in examples:
+            gate = fit_gate(examples, observed.where(np.logical_not(seen)))
+        else:
+            gate = open_gate(observed.summaries)
+        steps = (
+            Linear.identity(len(known), len(keys)) for keys in (manifest.labels, manifest.classes)
+        )
+        readout = Readout(
+            next(steps), next(steps), np.array([1.0, 0.0]), gate, known, np.array(tolerance)
+        )
+        # No one set's mix is a clinic's, so the probabilities assume the mean of them.
+        mix = np.mean(list(set_mixes(train, manifest.classes).values()) or [[]], axis=0)
+        seal(
+            *calibrate(manifest, readout, observed, assign_folds(observed.cases, seen), mix), folder
+        )
+
+
+def check_agreement(
+    network: Network, engine: Engine, size: tuple[int, int], cases: list[Case]
+) -> None:
+    """With and without a clinical photo, every output of the graphs must be torch's."""
+    for case, paired in zip(cases * 2, (True, False), strict=False):
+        photo = network_input(case.dermoscopic, size)
+        close_up = network_input(case.clinical or cases[-1].dermoscopic, size)
+        given = engine.read(*engine.encode(photo, close_up if paired and engine.paired else None))
+        batch = {"dermoscopic": photo, "clinical": close_up, "has_clinical": np.array(paired)}
+        with torch.no_grad():
+            outputs = network({key: torch.tensor(value)[None] for key, value in batch.items()})
+        expected = bundle_outputs(outputs)
+        # One hidden unit at the edge of activity changes the diagnosis map, and nothing else.
+        for name in given.keys() - {"class_maps"}:
+            wanted = expected[name][0].numpy()
+            gap = np.abs(given[name] - wanted).max()
+            if not gap <= _AGREEMENT * max(1, np.abs(wanted).max() / 4):
+                raise InputError(
+                    f"No bundle was written: ONNX Runtime and torch differ by {gap:.3g} in '{name}'."
+                )
+
+
+def _draft(run: Run, design: Design, network: Network) -> Manifest:
+    """The manifest before calibration."""
+    recipe, space, stages = design.recipe, design.space, run.lineage()
+    manifest = Manifest(
+        name=recipe.name,
+        version="",
+        trial=any(stage["recipe"]["max_steps"] for stage in stages),
+        files={},
+        size=(recipe.size[0], recipe.size[1]),
+        views=recipe.views,
+        labels=space.labels,
+        classes=space.classes,
+        graph=tuple(design.graph.edges(data="weight")),
+        conditional={
+            node: dict(zip(space.nodes, row, strict=True))
+            for node, row in zip(space.nodes, design.conditional, strict=True)
+        },
+        data=credited({name: own for stage in stages for name, own in stage["sets"].items()}),
+        recipes=tuple(stage["recipe"] for stage in stages),
+    )
+    learned = [part for part in network.modules() if isinstance(part, WeightedDiagnosis)]
+    if not learned or space.labels != CRITERION_KEYS:
+        return manifest
+    everything, nevi = (
+        dict(zip(space.labels, row, strict=True)) for row in learned[0].weights.tolist()
+    )
+    curve = Curve(*learned[0].curve)
+    return replace(
+        manifest, checklist=WeightedChecklist(everything, curve, curve), nevi_weights=nevi
+    )

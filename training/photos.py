@@ -1,0 +1,88 @@
+"""Cases as tensors: the photos and the targets."""
+
+from pathlib import Path
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from PIL import Image
+from torch import Tensor
+from torch.utils.data import Dataset
+
+from dermdesk.datasets.case import Case
+from dermdesk.datasets.public import TYPICAL
+from dermdesk.imaging.photo import read_photo
+from dermdesk.imaging.preprocess import ANALYSIS_SIDE, frame
+from training import augment
+from training.labels import LabelSpace, class_index
+from training.recipe import Recipe
+
+Batch = dict[str, Tensor]
+
+
+def targets(case: Case, space: LabelSpace) -> Batch:
+    """What is unknown is NaN, or -1 for the class."""
+    return {
+        "class": torch.tensor(class_index(case, space.classes)),
+        "labels": torch.tensor([case.labels.get(key, np.nan) for key in space.labels]),
+        "typical": torch.tensor([case.labels.get(TYPICAL + key, np.nan) for key in space.labels]),
+        "extras": torch.tensor([case.labels.get(key, np.nan) for key in space.extras]),
+        "melanoma": torch.tensor(float(case.diagnosis == "mel") if case.diagnosis else np.nan),
+        "melanocytic": torch.tensor(case.diagnosis in ("mel", "nv")),
+    }
+
+
+def shows_clinical(case: Case, recipe: Recipe, random: np.random.Generator | None) -> bool:
+    dropped = random is not None and random.random() < recipe.clinical_dropout
+    return case.clinical is not None and not dropped
+
+
+class Photos(Dataset[Batch]):
+    """Indexed by (case, draw). A draw seeds the augmentation, and None means none."""
+
+    def __init__(self, cases: list[Case], recipe: Recipe, space: LabelSpace) -> None:
+        self.cases, self.recipe, self.space = cases, recipe, space
+
+    def __getitem__(self, key: tuple[int, int | None]) -> Batch:
+        index, draw = key
+        case, recipe = self.cases[index], self.recipe
+        random = None if draw is None else np.random.default_rng([recipe.seed, draw])
+        pixels, mask = self._load(case.dermoscopic, case.mask, case.aspect, random)
+        item = targets(case, self.space) | {
+            "index": torch.tensor(index),
+            "dermoscopic": torch.tensor(pixels),
+            "mask": torch.full(pixels.shape[:2], np.nan) if mask is None
+            else torch.tensor(mask) / 255,
+        }  # fmt: skip
+        if recipe.clinical != "none":
+            item["has_clinical"] = torch.tensor(shows_clinical(case, recipe, random))
+            item["clinical"] = torch.zeros_like(item["dermoscopic"])
+            if case.clinical and item["has_clinical"]:
+                close_up, _ = self._load(case.clinical, None, None, random)
+                item["clinical"] = torch.tensor(close_up)
+        return item
+
+    def _load(
+        self,
+        path: Path,
+        mask_path: Path | None,
+        aspect: float | None,
+        random: np.random.Generator | None,
+    ) -> tuple[NDArray[np.uint8], NDArray[np.uint8] | None]:
+        image = read_photo(path, at_least=ANALYSIS_SIDE).image
+        framing = frame(image)
+        size = working_size = self.recipe.size[0], self.recipe.size[1]
+        moved = random is not None and self.recipe.augmentation == "camera"
+        if moved:
+            # Keep the photo's own shape, and a little detail in hand for zooming in.
+            width = round(size[0] * 1.15)
+            working_size = width, round(width / (aspect or max(framing.size) / min(framing.size)))
+        pixels, mask = framing.apply(image, working_size), None
+        if mask_path:
+            with Image.open(mask_path) as outline:
+                mask = framing.apply(outline.convert("L").resize(image.size), working_size)
+        if random is None:
+            return pixels, mask
+        if moved:
+            return augment.camera(pixels, mask, size, random)
+        return augment.flips(pixels, mask, random)

@@ -1,0 +1,24 @@
+"""Set a run up from its recipe, and fit it."""
+
+from pathlib import Path
+
+from training.design import Design, untrained_network
+from training.fit import Trainer
+from training.hardware import claim_hardware
+from training.photos import Photos
+from training.recipe import Recipe
+from training.run import Run, data_checksums
+from training.sampling import recipe_cases
+
+
+def fit_recipe(recipe: Recipe, data: Path, run: Run) -> None:
+    every_case = recipe_cases(recipe, data)
+    cases = [case for case in every_case if case.split != "test"]
+    design = Design.plan(recipe, cases)
+    network = untrained_network(design)
+    with claim_hardware() as hardware:
+        if hardware.rank == 0:
+            run.begin(recipe, data, data_checksums(every_case))
+            design.save(run)
+        photos = Photos(cases, recipe, design.space)
+        Trainer(recipe, design.space, cases, photos, network, hardware).fit(run)
