@@ -90,6 +90,8 @@ def _import(path: Path, map_path: Path | None) -> "Import":
 
 def _report(imported: "Import") -> None:
     lines = list(imported.registry.notes) + [_how_to_answer(r) for r in imported.questions]
+    if unused := imported.unused_choices():
+        lines.append(f"The map names columns that this file lacks: {', '.join(unused)}.")
     for cell in imported.set_aside[:_CELLS_SHOWN]:
         place = f"{cell.cell} (row {cell.row}, “{cell.column}”)"
         lines.append(f"Set aside {place}, “{' '.join(cell.text.split())[:60]}”: {cell.reason}.")

@@ -5,7 +5,7 @@ import numpy as np
 from dermdesk.registry.registry import Registry, patient_frame
 
 
-def synthetic_registry(patients: int = 160, seed: int = 1, signal: float = 1.0) -> Registry:
+def synthetic_registry(patients: int = 160, seed: int = 28, signal: float = 1.0) -> Registry:
     """Patients in whom one hidden aggressiveness drives both histology and nodal status.
 
     With `signal=0`, nodal status is independent of every predictor.

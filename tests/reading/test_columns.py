@@ -43,6 +43,7 @@ _ = None
         ("Sexe", "H|F", "sex", ["male", "female"]),
         ("Sexo", "M|F", "sex", ["male", "female"]),
         ("Mediu", "U|R", "background", ["urban", "rural"]),
+        ("Breslow", "in situ|1.2", "subtype", ["in_situ", _]),
         ("Nodular", "1|0|", "subtype", ["nodular", "other", _]),
         ("Male", "1|0", "sex", ["male", "female"]),
         (
@@ -72,6 +73,8 @@ def test_columns(header, cells, key, wanted):
         ("Ulceration", "1|2|1", "ulceration"),
         ("Ulceration", "0|1|2|2", "ulceration"),
         ("Ulceration", "0|-1", "ulceration"),
+        ("Ulceration (1/2)", "1", "ulceration"),
+        ("Breslow (in)", "0.04", "breslow_mm"),
         ("Ulceration (1=no)", "0|0", "ulceration"),
         ("Ulceration", "x||x", "ulceration"),
         ("Ulceration", "-|-", "ulceration"),

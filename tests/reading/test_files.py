@@ -231,7 +231,7 @@ def test_odense_and_a_map_for_its_sex_column(reference_data, tmp_path, capsys):
     content["columns"]["sex"]["values"] = {"0": "female", "1": "male"}
     saved.write_text(json.dumps(content))
     assert main([*command, "--map", str(saved)]) == 0
-    assert "Female 126, Male 79" in capsys.readouterr().out
+    assert "Female: 126, Male: 79" in capsys.readouterr().out
 
 
 def test_the_synthetic_registry_reads_back_whole_and_marked(tmp_path):

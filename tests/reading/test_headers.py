@@ -2,10 +2,11 @@
 import pytest
 
 from dermdesk.registry.fields import FIELDS
-from dermdesk.registry.reading.headers import match_header, split_key
+from dermdesk.registry.reading.headers import match_header
+from dermdesk.registry.reading.keys import split_key
 
 HEADERS = {
-    "id": "Patient ID|patient_id|PatientID|Pat.-Nr.|Patienten-ID|N° patient|Nº paciente|Cod pacient|Nr. crt.|Codice paziente|Case #|ID",
+    "id": "Patient ID|patient_id|PatientID|Pat.-Nr.|Patienten-ID|N° patient|Nº paciente|Cod pacient|Nr. crt.|Codice paziente|Case #|ID|Pt No|Study no.|Número de paciente|N.º do doente",
     "age": "Age|Age (years)|Age at diagnosis|Alter|Alter bei Diagnose|Âge|Edad (años)|Età|Idade|Vârstă|Vârsta (ani)",
     "sex": "Sex|Gender|Geschlecht|Sexe|Sexo|Sesso|Gen|Sex (M/F)|Sex (1=male, 2=female)",
     "site": "Site|Tumour site|Primary site|Anatomical location|Lokalisation|Localisation|Siège|Localización|Sede|Localização|Localizare|Localizarea tumorii",
@@ -26,7 +27,7 @@ HEADERS = {
     "node_column": "SLN|Sentinel node biopsy|Lymph nodes|Wächterlymphknoten|Ganglio centinela|Ganglion santinelă",
     "n_category": "pN|N stage|pN category|pN (AJCC 8)|pN-Stadium|Stade pN|pTNM|ajcc_nodes_pathologic_pn",
     "clinical_n": "cN|Clinical N stage|clinical_N",
-    "crp_mg_dl": "CRP|CRP (mg/L)|hsCRP|C-reactive protein|C-reaktives Protein|Protéine C réactive|PCR (mg/dl)|Proteína C reactiva|Proteina C reattiva|Proteina C reactivă|CRP (mg/L, normal <5)",
+    "crp_mg_dl": "CRP|CRP (mg/L)|hsCRP|High-sensitivity CRP|C-reactive protein|C-reaktives Protein|Protéine C réactive|PCR (mg/dl)|Proteína C reactiva|Proteina C reattiva|Proteina C reactivă|CRP (mg/L, normal <5)",
     "il6_pg_ml": "IL-6|IL6 (pg/mL)|Interleukin-6|Interleukine 6|Interleucina 6|Interleukina-6",
     "ldh_u_l": "LDH|LDH (U/L)|Serum LDH|Lactate dehydrogenase|Laktatdehydrogenase|Lactato deshidrogenasa|DHL|Lactat dehidrogenază",
     "glucose_mg_dl": "Glucose|Fasting glucose (mmol/L)|Blutzucker|Nüchternglukose|Glycémie à jeun|Glucosa|Glucemia|Glicemia|Glicose|Glicemie",
@@ -83,6 +84,8 @@ def test_every_field_is_matched_by_its_own_key():
         ("Ulzeration [1 - ja / 2 - nein]", {"1": "ja", "2": "nein"}),
         ("Sex (male=0; female=1)", {"0": "male", "1": "female"}),
         ("LVI 0=no 1=yes 9=n/a", {"0": "no", "1": "yes", "9": "n/a"}),
+        ("Ulceration (1 no, 2 yes)", {"1": "no", "2": "yes"}),
+        ("Ulceration (yes: 0, no: 1)", {"0": "yes", "1": "no"}),
         ("25-OH vitamin D", {}),
     ],
 )

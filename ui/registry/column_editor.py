@@ -54,7 +54,7 @@ class ColumnEditor(QWidget):
                 lambda: self.corrected.emit(name, replace(choice, unit=unit.key))
             )
 
-        answers = {None: "Not chosen", **account.answers, "": "Unknown"}
+        answers = dict([(None, "Not chosen"), *account.answers.items(), ("", "Unknown")])
         keys = {
             cell: offer(
                 f"“{cell}” means" if cell else "Empty means", answers, choice.values.get(cell)

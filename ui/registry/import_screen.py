@@ -49,9 +49,7 @@ class ImportScreen(QWidget):
 
         tables = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=10)
         tables.addWidget(self.columns)
-        tables.addWidget(
-            panel(column(self._aside_title, self.set_aside, STRETCH, grow=self.set_aside))
-        )
+        tables.addWidget(panel(column(self._aside_title, self.set_aside, grow=self.set_aside)))
         tables.setStretchFactor(0, 1)
         advice = Label(
             "Select a column to correct it. Your choices apply at once, and again to the next "

@@ -92,7 +92,7 @@ class RegistryPage(QWidget):
         )
         self._stack = QStackedWidget()
         self._stack.addWidget(empty)
-        opened = column(heading, self.synthetic_mark, self.to_review, self.tabs, grow=self.tabs)
+        opened = column(heading, self.synthetic_mark, self.tabs, self.to_review, grow=self.tabs)
         self._stack.addWidget(panel(opened))
         reading = ProgressStrip(self._runner, "Reading the registry…")
         self.setLayout(column(self._stack, reading, margin=PAGE_MARGIN, grow=self._stack))

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QLineEdit, QStackedWidget, QWidget
 
 from dermdesk.example.pathology import EXAMPLE_PATHOLOGY
 from dermdesk.progress import Progress
+from dermdesk.registry.fields import FIELDS
 from dermdesk.registry.registry import Registry, one_patient
 from dermdesk.registry.score import PatientScore
 from dermdesk.registry.scoring import Scorer
@@ -23,6 +24,10 @@ if TYPE_CHECKING:
     from dermdesk.reports.document import Pdf
 
 _FORM_WIDTH = 400
+_NO_FORM = (
+    "A synthetic registry cannot score a real patient, so there is no form. Choose another "
+    "made-up patient under Patients, or open your own registry."
+)
 _ADVICE = "Type the pathology and any blood values. The results follow as you type."
 
 
@@ -44,14 +49,12 @@ class PatientTab(QWidget):
         self.patient_id.textEdited.connect(self._score)
         self.form = PatientForm()
         self.form.changed.connect(self._score)
-        self._locked = Label(
-            "A synthetic registry cannot score a real patient, so this form is locked. "
-            "Open another made-up patient under Patients.",
-            "muted",
-            wrap=True,
+        self._entry = Card("", row(Label("Patient id"), self.patient_id), self.form)
+        self._made_up_values = Label(wrap=True)
+        self._made_up = Card(
+            "Made-up patient", self._made_up_values, Label(_NO_FORM, "muted", wrap=True)
         )
-        entry = Card("", self._locked, row(Label("Patient id"), self.patient_id), self.form)
-        inputs = scrolling(column(entry, STRETCH))
+        inputs = scrolling(column(self._entry, self._made_up, STRETCH))
         inputs.setFixedWidth(_FORM_WIDTH)
 
         self.view = ScoreView()
@@ -76,9 +79,9 @@ class PatientTab(QWidget):
         """A typed patient stays, and is scored again. One from another registry does not."""
         earlier, self._registry, self._scorer = self._registry, registry, None
         synthetic = bool(registry and registry.synthetic)
-        self._locked.setVisible(synthetic)
-        for widget in self.form, self.patient_id:
-            widget.setEnabled(not synthetic)
+        self._made_up.setVisible(synthetic)
+        self._entry.setVisible(not synthetic)
+        self._entry.setEnabled(not synthetic)
         self.new_patient.setEnabled(bool(registry) and not synthetic)
         if not (registry and earlier and registry.frame is earlier.frame):
             if synthetic:
@@ -102,6 +105,9 @@ class PatientTab(QWidget):
         self._from_registry = from_registry
         self.patient_id.setText(patient_id)
         self.form.set_values(values)
+        shown = {"id": patient_id, **self.form.values()}.items()
+        lines = (f"{FIELDS[key].label}: {FIELDS[key].describe(value)}" for key, value in shown)
+        self._made_up_values.setText("\n".join(lines))
         self._show(None)
         self._score()
 
@@ -118,7 +124,7 @@ class PatientTab(QWidget):
         entered = {**values, "id": self.patient_id.text().strip() or None}
 
         def score(progress: Progress) -> PatientScore:
-            # With a synthetic registry the form is locked, so its patient is made up too.
+            # With a synthetic registry there is no form, so its patient is made up too.
             return scorer.score(one_patient(entered, scorer.registry.synthetic))[0]
 
         self._scoring.start(score, self._show)

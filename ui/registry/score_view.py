@@ -14,6 +14,7 @@ from ui.widgets.notices import Banner
 from ui.widgets.text import Label
 
 _SIDE_BY_SIDE_FROM = 720
+_CHART_HEIGHT = 240
 
 
 class ScoreView(QWidget):
@@ -57,11 +58,13 @@ class ScoreView(QWidget):
         )
 
     def _charts(self, index: IndexScore, name: str) -> Card:
-        parts = ChartView(words.contribution_chart(index, name), 230)
-        place = ChartView(words.place_chart(index, name), 170)
+        parts = ChartView(words.contribution_chart(index, name), _CHART_HEIGHT)
+        place = ChartView(words.place_chart(index, name), _CHART_HEIGHT)
+        for chart in parts, place:
+            chart.plot.setMaximumHeight(_CHART_HEIGHT)
         if self.width() < _SIDE_BY_SIDE_FROM:
             return Card("", parts, place)
-        both = row(parts, place, spacing=16)
+        both = row(column(parts, STRETCH), column(place, STRETCH), spacing=16)
         both.setStretch(0, 3)
         both.setStretch(1, 2)
         return Card("", both)

@@ -26,7 +26,11 @@ class TextTable(RecordTable):
         for index in range(header.count()):
             if not self.isColumnHidden(index):
                 width = max(self.sizeHintForColumn(index) + 16, header.sectionSizeHint(index))
-                self.setColumnWidth(index, min(width, _WIDEST_COLUMN))
+                # The last column stretches over what is left.
+                last = index == header.count() - 1
+                self.setColumnWidth(
+                    index, header.sectionSizeHint(index) if last else min(width, _WIDEST_COLUMN)
+                )
 
     def fit_height(self) -> None:
         """For a short table on a page that scrolls."""

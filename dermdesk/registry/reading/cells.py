@@ -269,7 +269,12 @@ def ajcc_edition(text: str) -> float:
     return float(editions[0])
 
 
-def is_in_situ(text: str) -> float:
+def says_in_situ(text: str) -> bool:
+    """Some clinics write this in place of the thickness."""
+    return fold(text) in value_words("no_thickness") and "?" not in text
+
+
+def is_tis(text: str) -> float:
     category = re.match(r"[ycp]{0,2} ?t? ?(is\b|[0-4x])", fold(text))
     if not category:
         raise Unreadable("not a T category")

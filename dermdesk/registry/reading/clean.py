@@ -35,7 +35,7 @@ def counts(registry: Registry) -> Counts:
                 tally.index, reverse=described.kind is Kind.BINARY
             )
             brief = ", ".join(
-                f"{described.describe(v)} {tally[v]:,}" for v in order if v in tally.index
+                f"{described.describe(v)}: {tally[v]:,}" for v in order if v in tally.index
             )
         found.append((described, len(known), brief))
     return found

@@ -12,7 +12,8 @@ from dermdesk.registry.reading.answers import settle
 from dermdesk.registry.reading.cells import Unreadable, is_date, is_unknown, tidy, whole_number
 from dermdesk.registry.reading.column_map import Choice
 from dermdesk.registry.reading.findings import Ask, AskUnit
-from dermdesk.registry.reading.headers import Match, split_key
+from dermdesk.registry.reading.headers import Match
+from dermdesk.registry.reading.keys import hints_at_one_and_two, split_key
 from dermdesk.registry.reading.layout import Column
 from dermdesk.registry.reading.meanings import Meaning
 from dermdesk.registry.reading.measurements import measure
@@ -99,6 +100,9 @@ def read_column(
         t: cell for t, cell in (choice.values if choice else {}).items() if cell != UNANSWERED
     }
     key = split_key(column.header)[1] | chosen
+    reverses = (_attempt(key[code], meaning) == 1 - int(code) for code in ("0", "1") if code in key)
+    if any(reverses) or hints_at_one_and_two(column.header):
+        habits = habits | {"odd_key"}
     plain = _plain_cells(cells, meaning, key, habits)
     parsed = {text: _attempt(cell, meaning) for text, cell in plain.items()}
     reading.outcomes = {t: v for t, v in parsed.items() if not isinstance(v, Quantity)}
@@ -137,8 +141,6 @@ def _plain_cells(
         plain[text] = text if cell is None else cell
         if cell is None:
             unexplained[text] = count
-    if any(_attempt(key[code], meaning) == 1 - int(code) for code in ("0", "1") if code in key):
-        habits = habits | {"odd_key"}
     return plain | settle(unexplained, meaning, habits)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from dermdesk.registry.fields import FIELDS, Kind
-from dermdesk.registry.reading.cells import Unreadable
+from dermdesk.registry.reading.cells import Unreadable, says_in_situ
 from dermdesk.registry.reading.columns import Reading
 from dermdesk.registry.reading.findings import SetAside
 from dermdesk.registry.reading.layout import Layout
@@ -128,8 +128,11 @@ class SheetFields:
             # Lentigo maligna is in situ, but clinics also write it for its invasive form.
             bare = [fold(t) in value_words("lentigo_in_situ") for t in reading.cells.texts]
             self.values["subtype"][reading.cells.by_row(bare, bool) & ~invasive] = "in_situ"
-        for reading in self.of("t_category"):
-            if (in_situ := (reading.values() == 1) & ~invasive).any():
+        stated = [reading.values() == 1 for reading in self.of("t_category")]
+        for reading in self.of("breslow_mm"):
+            stated.append(reading.cells.by_row(list(map(says_in_situ, reading.cells.texts)), bool))
+        for rows in stated:
+            if (in_situ := rows & ~invasive).any():
                 self.values.setdefault("subtype", np.full(len(in_situ), None))[in_situ] = "in_situ"
         if "subtype" in self.values:
             rows = np.flatnonzero((self.values["subtype"] == "in_situ") & invasive)

@@ -10,6 +10,7 @@ from typing import Any
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
+from dermdesk.registry.reading.keys import split_key
 from dermdesk.registry.reading.meanings import IDENTIFIERS, MEANINGS, Meaning
 from dermdesk.registry.reading.units import split_units
 from dermdesk.registry.reading.vocabulary import fold, header_words, vocabulary
@@ -19,16 +20,13 @@ _CAMEL_CASE = re.compile(r"(?<=[a-z]{2})(?=[A-Z])")
 _BRACKETS = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
 _ANSWERS = re.compile(
     r"\b(?:yes no|no yes|y n|ja nein|nein ja|j n|oui non|non oui|o n|si no|no si|s n|sim nao|"
-    r"nao sim|da nu|nu da|0 1|1 0|1 2|i v|1 5|present absent|absent present|"
+    r"nao sim|da nu|nu da|0 1|1 0|1 2|i v|1 5|present absent|with without|or not|absent present|"
     r"pos\w* neg\w*|neg\w* pos\w*)\b(?! mm)"
 )
 _NORMAL_RANGE = re.compile(
     r"\b(?:normal|norm|ref\w*|range|vn|vr)\b[\w .:]{0,12}?[<>≤\d][\d\s.,<>≤=–-]*|[<≤]\s*[\d.,]+",
     re.IGNORECASE,
 )
-_CODE_FIRST = re.compile(r"(?<![\w.])(-?\d+(?:\.\d+)?)\s*([=:–-])\s*([^\d,;|()\[\]=\n]+)")
-_CODE_LAST = re.compile(r"((?:\b(?:not?|non|nicht|nao|não) |\bn/)?[^\W\d]+)\s*=\s*(\d+)", re.I)
-
 # Their names are not one letter away from any other word.
 _SPELT = ("breslow_mm", "ulceration", "subtype", "albumin_g_dl", "glucose_mg_dl", "site")
 
@@ -58,16 +56,6 @@ class Rank(IntEnum):
 class Match:
     meaning: Meaning
     rank: Rank
-
-
-def split_key(header: str) -> tuple[str, dict[str, str]]:
-    """The header without its key, and the key: "Sex (1=male, 2=female)" explains 1 and 2."""
-    header = header[:_LONGEST_HEADER]
-    pairs = _CODE_FIRST.findall(header)
-    # Alone, a hyphen is part of a name: "25-OH vitamin D".
-    if len(pairs) > 1 or any(sign == "=" for _, sign, _ in pairs):
-        return _CODE_FIRST.sub(" ", header), {code: cell.strip(" /") for code, _, cell in pairs}
-    return _CODE_LAST.sub(" ", header), {code: cell for cell, code in _CODE_LAST.findall(header)}
 
 
 def fold_header(header: str) -> str:
@@ -190,10 +178,18 @@ def _names() -> tuple[dict[str, Match], dict[str, Match]]:
 
 def _named(folded: str) -> Match | None:
     exact, loose = _names()
+    if _is_patient_id(folded):
+        return Match(MEANINGS["id"], Rank.NAME)
     for text in (folded, split_units(folded)[0]):
         if match := exact.get(text.replace(" ", "")) or loose.get(_essence(text)):
             return match
     return None
+
+
+def _is_patient_id(folded: str) -> bool:
+    owner, number, small = map(MEANINGS["id"].words, ("owner", "number", "small"))
+    rest = small.removed_from(number.removed_from(owner.removed_from(folded)))
+    return not rest and owner.occur_in(folded) and number.occur_in(folded) and folded != "pt n"
 
 
 def _misspelt(folded: str) -> Match | None:

@@ -10,7 +10,8 @@ import numpy as np
 from dermdesk.registry.reading.body import NUMERIC, Body, filled_cells
 from dermdesk.registry.reading.cells import is_unknown, tidy, whole_number
 from dermdesk.registry.reading.column_map import ColumnMap
-from dermdesk.registry.reading.headers import Match, match_header, match_lines, split_key
+from dermdesk.registry.reading.headers import Match, match_header, match_lines
+from dermdesk.registry.reading.keys import split_key
 from dermdesk.registry.reading.meanings import Meaning
 from dermdesk.registry.reading.parsers import is_value
 from dermdesk.registry.reading.units import split_units

@@ -9,7 +9,8 @@ import numpy as np
 from dermdesk.registry.fields import Domain, Field
 from dermdesk.registry.reading.cells import Unreadable
 from dermdesk.registry.reading.findings import AskUnit
-from dermdesk.registry.reading.headers import fold_header, split_key
+from dermdesk.registry.reading.headers import fold_header
+from dermdesk.registry.reading.keys import split_key
 from dermdesk.registry.reading.quantities import Quantity, stand_in, stored_value
 from dermdesk.registry.reading.units import implied_unit, split_units, unit_for
 
@@ -98,7 +99,7 @@ def _column_unit(
 
 def _header_unit(described: Field, header: str) -> str:
     rest, found = split_units(fold_header(header))
-    units = {unit_for(described, unit) for unit in found}
+    units = {unit_for(described, unit) for unit in found + ["inches"] * ("(in)" in header.lower())}
     if described.unit not in _TIME_UNITS:
         units -= set(_TIME_UNITS)
     if foreign := sorted(units - set(described.units)):

@@ -22,7 +22,7 @@ _PLAIN: dict[str, Callable[[str], Value]] = {
     "site": cells.site,
     "diagnosis_year": cells.year,
     "ajcc_edition": cells.ajcc_edition,
-    "t_category": cells.is_in_situ,
+    "t_category": cells.is_tis,
 }
 _WITH_TOPIC: dict[str, Callable[[str, Words], Value]] = {
     "lvi": cells.lymphovascular_invasion,
@@ -48,7 +48,7 @@ def parse(text: str, meaning: Meaning) -> Value:
     if key in _PLAIN:
         return _PLAIN[key](text)
     if field.kind is Kind.NUMBER:
-        return quantity(text, field)
+        return None if key == "breslow_mm" and cells.says_in_situ(text) else quantity(text, field)
     if field.kind is Kind.CATEGORY:
         return cells.category(text, key)
     return _answer(text, meaning)

@@ -17,6 +17,7 @@ from dermdesk.registry.reading.selection import read_columns
 from dermdesk.registry.registry import Registry
 from dermdesk.tables import Sheet, read_sheets
 
+_COLUMNS_NAMED = 8
 _CLINICAL = [
     key
     for key, described in FIELDS.items()
@@ -45,6 +46,12 @@ class Import:
     @property
     def usable(self) -> bool:
         return any(map(self.registry.has, _CLINICAL))
+
+    def unused_choices(self) -> list[str]:
+        """The columns that the map has a choice for and the file lacks."""
+        used = [self.column_map.choice(c.name) for layout in self.layouts for c in layout.columns]
+        choices = self.column_map.columns.items()
+        return [name for name, choice in choices if not any(choice is other for other in used)]
 
     def open_points(self) -> str:
         """What the user should look at, in a sentence or two; empty if there is nothing."""
@@ -183,6 +190,13 @@ def _notes(sheet: SheetFields, name_the_sheet: bool) -> list[str]:
             notes.append(f"{name} {reading.question}. Those cells were left out.")
         if reading.meaning.key == "clinical_n":
             notes.append(f"{name} was left out: nodal status comes from pathology alone.")
+    read = {reading.column for reading in sheet.readings}
+    unread = [
+        f"“{c.name}”" for c in sheet.layout.columns if c.header and not c.match and c not in read
+    ]
+    if unread:
+        more = f" and {len(unread) - _COLUMNS_NAMED} more" * (len(unread) > _COLUMNS_NAMED)
+        notes.append(f"Not recognised, and not read: {', '.join(unread[:_COLUMNS_NAMED])}{more}.")
     if identifiers := [f"“{reading.column.name}”" for reading in sheet.of(*IDENTIFIERS)]:
         notes.append(f"Left out as direct identifiers: {', '.join(identifiers)}.")
     return notes + sheet.notes
