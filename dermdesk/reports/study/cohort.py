@@ -34,9 +34,7 @@ def cohort(study: Study) -> Iterator[Block]:
             "Count of those known, odds ratio (95% interval) and Fisher's p. Among this many "
             "uncorrected tests, a few will be under 0.05 by chance."
         )
-        yield Table(
-            "Findings by nodal status", head | {"Odds ratio": FIGURE} | tail, findings, note
-        )
+        yield Table("Findings by nodal status", head | {"Odds ratio": ".2f"} | tail, findings, note)
     if study.sensitivity:
         yield Table(
             "Sensitivity analyses",

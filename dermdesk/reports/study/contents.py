@@ -67,7 +67,7 @@ def validation_contents(found: Validation) -> Contents:
             else "but its probabilities do not hold for them."
         )
     made = sections({"Summary": _validation_summary(found), "Models": _validation_models(found)})
-    return Contents("Validation of a saved study", found.registry, found.synthetic, verdict, made)
+    return Contents("Study validation", found.registry, found.synthetic, verdict, made)
 
 
 def _validation_summary(found: Validation) -> Iterator[Block]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from reportlab.lib.units import mm
-from reportlab.platypus import Flowable
+from reportlab.platypus import CondPageBreak, Flowable
 
 from dermdesk.reports import blocks
 from dermdesk.reports.chart import Chart
@@ -24,7 +24,7 @@ def study_pdf(contents: Contents) -> Pdf:
         blocks.notice(Text(contents.headline, STRONG), strong=True),
     ]
     for section in contents.sections:
-        story += [Text(section.title, HEADING), *_section(section)]
+        story += [CondPageBreak(60 * mm), Text(section.title, HEADING), *_section(section)]
     return render(contents.title, story, contents.registry, [SYNTHETIC] * contents.synthetic)
 
 
@@ -41,7 +41,7 @@ def _section(section: Section) -> Iterator[Flowable]:
             if isinstance(block, Passage):
                 yield from (Text(block.title, SUBHEADING), *map(Text, block.paragraphs))
             elif isinstance(block, Table):
-                yield from (Text(block.title, SUBHEADING), _table(block), Text(block.note, CAPTION))
+                yield from (Text(block.title, SUBHEADING), Text(block.note, CAPTION), _table(block))
 
 
 def _table(table: Table) -> Flowable:

@@ -88,4 +88,6 @@ def _number(value: float, style: str) -> str:
         return "<0.001" if value < 0.001 else f"{value:.3f}"
     if style == FIGURE:
         style = ".3g" if abs(value) < 100 or abs(value) >= 1e7 else ".0f"
-    return format(value, style).replace("-", "−")
+    # "z" keeps a value that rounds to zero from showing a minus sign.
+    signed = "+" * style.startswith("+")
+    return format(value, f"{signed}z{style.removeprefix('+')}").replace("-", "−")
