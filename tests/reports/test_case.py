@@ -18,17 +18,17 @@ from dermdesk.reports.stored import patient_summary, visit_report
 from dermdesk.reports.wording import SYNTHETIC, TRIAL
 from dermdesk.workspace.incoming import receive_bytes
 from dermdesk.workspace.records import BodyPoint, Clinic, Lesion, Pathology, Patient, Plan
-from dermdesk.workspace.workspace import Workspace
 from tests.imaging.photo_forms import picture, saved
 from tests.predictions import MODEL, prediction, unsuitable
 from tests.reports.pdf_reading import pages, picture_count, text
+from tests.workspaces import CLINICIAN, new_workspace
 
 DERMOSCOPIC = Photo(picture(), "near.jpg", (96, 64))
 CLINICAL = Photo(picture(64, 96), "far.jpg", (64, 96))
 MAPS = np.random.default_rng(0).random((8, 8, 12), np.float32)
 EVIDENCE = Evidence(dict(zip(("diagnosis", *CRITERION_KEYS), MAPS, strict=True)), None, None)
 IDENTIFYING = (
-    "Ștefănescu", "P-0042", "1961-03-09", "Dr Okafor", "Riverside", "by the tattoo", "Ana's mole",
+    "Ștefănescu", "P-0042", "1961-03-09", CLINICIAN, "Riverside", "by the tattoo", "Ana's mole",
     "phoned her son", "Lab no. 77", "2024-01-10", "2024-04-10", "2024-05-02", "scan_ana",
 )  # fmt: skip
 
@@ -37,8 +37,7 @@ IDENTIFYING = (
 def clinic(tmp_path_factory):
     """A workspace, a patient with two lesions, and the latest visit of the first."""
     folder = tmp_path_factory.mktemp("clinic") / "workspace"
-    workspace, _ = Workspace.create(folder, "Dr Okafor", "a long passphrase", passphrase_cost=10)
-    with workspace:
+    with new_workspace(folder) as workspace:
         workspace.save_clinic(Clinic("Riverside Skin Clinic", "1 Quay Road\nLeeds"))
         workspace.patients.add(Patient("P-0001", "Someone Else"))
         patient = workspace.patients.add(Patient("P-0042", "Ana Ștefănescu", date(1961, 3, 9)))
