@@ -13,6 +13,8 @@ from dermdesk.reports.blocks import WIDTH, Cell, columns, gallery, notice, table
 from dermdesk.reports.figures import Bar
 from dermdesk.reports.text import CAPTION, CELL, HEADING, STRONG, Text
 
+_BOLD = replace(STRONG, size=8.5)
+
 
 def headline(assessment: Assessment) -> Flowable:
     lines = [Text(assessment.headline, replace(STRONG, size=13, after=2))]
@@ -24,7 +26,7 @@ def headline(assessment: Assessment) -> Flowable:
 def checklist(assessment: Assessment) -> list[Flowable]:
     rows: list[list[Cell]] = []
     for line in assessment.lines:
-        style = replace(STRONG if line.present else CELL, size=8.5)
+        style = _BOLD if line.present else replace(CELL, size=_BOLD.size)
         points = line.criterion.points
         rows.append(
             [
@@ -52,7 +54,10 @@ def scores(assessment: Assessment) -> list[Flowable]:
     if totals:
         left.append(table(("Checklist scores", ""), totals, (5, 2), (1,), 0.43 * WIDTH))
     if ranked:
-        rows: list[list[Cell]] = [[name, Bar(p), percent(p)] for name, p in ranked]
+        rows: list[list[Cell]] = [
+            [Text(name, _BOLD) if name == wording.MALIGNANT else name, Bar(p), percent(p)]
+            for name, p in ranked
+        ]
         header = "Diagnosis estimate, from the photos", "", ""
         right.append(table(header, rows, (66, 21, 13), (2,), 0.54 * WIDTH))
     parts: list[Cell] = [part for part in (left, right) if part]

@@ -12,6 +12,7 @@ RESEARCH_USE = (
 SYNTHETIC = "SYNTHETIC EXAMPLE: not a real patient"
 TRIAL = "TRIAL MODEL: its scores mean nothing"
 NOTHING = "–"
+MALIGNANT = "All malignant diagnoses together"
 
 
 def answer(present: bool | None) -> str:
@@ -52,7 +53,7 @@ def ranked_estimates(prediction: Prediction) -> list[tuple[str, float]]:
     known = [(DIAGNOSES[key], p) for key, p in by_diagnosis.items() if p is not None]
     known.sort(key=lambda pair: -pair[1])
     if prediction.malignant_probability is not None:
-        known.append(("Malignant, of any kind", prediction.malignant_probability))
+        known.append((MALIGNANT, prediction.malignant_probability))
     return known
 
 
