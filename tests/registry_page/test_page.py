@@ -170,3 +170,11 @@ def test_the_form_converts_units_and_never_assumes_an_ambiguous_one(qtbot):
         form.set_values(stored)
     assert form.values() == stored
     assert crp.unit.key == "mg/L"
+
+
+def test_a_file_whose_only_values_wait_for_a_unit_opens_on_its_question(qtbot, page, tmp_path):
+    (path := tmp_path / "r.csv").write_text("id,CRP\na,4\n")
+    open_file(qtbot, page, path)
+    assert page.import_screen.columns.current.outcome == "Needs a unit"
+    type_in(qtbot, page.patient.form.inputs["breslow_mm"], "2")
+    assert scored(qtbot, page).hai is None
