@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from dermdesk.checklist.criteria import CRITERION_KEYS
 from dermdesk.checklist.findings import ALARMS, SITES, Findings
-from dermdesk.cli.console import add_models_option, console_progress, print_json
+from dermdesk.cli.console import add_models_option, console_progress, load_analyzer, print_json
 from dermdesk.cli.pdf import save_pdf
 from dermdesk.errors import InputError
 from dermdesk.outputs import check_output
@@ -74,10 +74,9 @@ def run(args: argparse.Namespace) -> None:
     if score and score.synthetic and not dermoscopic.synthetic:
         raise InputError("The synthetic registry cannot be part of a real lesion's report.")
 
-    from dermdesk.inference.analyzer import Analyzer
     from dermdesk.inference.assessment import assess
 
-    analysis = Analyzer(args.models).analyze(dermoscopic, clinical)
+    analysis = load_analyzer(args).analyze(dermoscopic, clinical)
     assessment = assess(analysis.prediction, findings)
     if args.pdf:
         from dermdesk.reports.case import Case, case_report

@@ -1,10 +1,17 @@
 """The `dermdesk` command's subcommands."""
 
 from collections.abc import Sequence
-from importlib import import_module
-from importlib.util import find_spec
 
 from dermdesk import __version__
+from dermdesk.cli import (
+    analyze,
+    batch,
+    doctor,
+    registry_read,
+    registry_score,
+    registry_study,
+    workspace,
+)
 from dermdesk.cli.console import Parser, run_command
 
 
@@ -16,13 +23,14 @@ def build_parser() -> Parser:
     )
     parser.add_argument("--version", action="version", version=f"DermDesk {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    analyze.add_parser(commands)
+    batch.add_parser(commands)
     registry = commands.add_parser("registry", help="read, study or score a melanoma registry")
     steps = registry.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for (
-        name
-    ) in "analyze batch registry_read registry_study registry_score workspace doctor".split():  # noqa
-        if find_spec(module := f"dermdesk.cli.{name}"):
-            import_module(module).add_parser(steps if name.startswith("registry") else commands)
+    for step in registry_read, registry_study, registry_score:
+        step.add_parser(steps)
+    workspace.add_parser(commands)
+    doctor.add_parser(commands)
     return parser
 
 

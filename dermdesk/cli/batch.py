@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from dermdesk.checklist.criteria import CRITERION_KEYS
-from dermdesk.cli.console import add_models_option, console_progress, notify
+from dermdesk.cli.console import add_models_option, console_progress, load_analyzer, notify
 from dermdesk.csv_text import csv_lines
 from dermdesk.errors import InputError
 from dermdesk.inference.diagnoses import DIAGNOSES
@@ -69,12 +69,11 @@ def add_parser(subparsers: argparse._SubParsersAction) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from dermdesk.imaging.photo_list import read_photo_list
-    from dermdesk.inference.analyzer import Analyzer
 
     listed = read_photo_list(args.list)
     photos = (path for row in listed.rows for path in (row.dermoscopic, row.clinical))
     check_output(args.out, args.list, *photos)
-    analyzer, progress = Analyzer(args.models), console_progress()
+    analyzer, progress = load_analyzer(args), console_progress()
     header = [f"input.{name}" if name in COLUMNS else name for name in listed.columns]
     texts = (text for row in listed.rows for pair in row.cells.items() for text in pair)
     # Excel needs the byte-order mark to read anything beyond ASCII.

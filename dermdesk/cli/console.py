@@ -8,10 +8,13 @@ import sys
 import time
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
 from dermdesk.errors import InputError
 from dermdesk.progress import Progress
+
+if TYPE_CHECKING:
+    from dermdesk.inference.analyzer import Analyzer
 
 BAD_INPUT = 2
 INTERRUPTED = 130
@@ -56,6 +59,14 @@ def run_command(parser: argparse.ArgumentParser, argv: Sequence[str] | None) -> 
 
 def add_models_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--models", type=Path, metavar="DIR", help="use this model bundle alone")
+
+
+def load_analyzer(args: argparse.Namespace) -> "Analyzer":
+    """The bundle that `--models` names, or else the one that the window uses."""
+    from dermdesk.inference.analyzer import Analyzer
+    from dermdesk.workspace.installed_models import InstalledModels
+
+    return Analyzer(args.models or InstalledModels().active())
 
 
 def notify(message: str) -> None:

@@ -5,7 +5,7 @@ import os
 import platform
 
 from dermdesk import __version__
-from dermdesk.cli.console import add_models_option
+from dermdesk.cli.console import add_models_option, load_analyzer
 
 _LIBRARIES = (
     "onnxruntime-gpu", "onnxruntime", "PySide6-Essentials", "numpy", "pandas", "scikit-learn",
@@ -31,9 +31,7 @@ def run(args: argparse.Namespace) -> None:
         with suppress(PackageNotFoundError):
             _show(library, version(library))
 
-    from dermdesk.inference.analyzer import Analyzer
-
-    analyzer = Analyzer(args.models)
+    analyzer = load_analyzer(args)
     model = analyzer.model
     _show("Model", f"{model.name} {model.version}" + (", a trial model" if model.trial else ""))
     _show("Model checksum", model.sha256)

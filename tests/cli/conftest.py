@@ -3,6 +3,7 @@ import shutil
 import pytest
 
 from dermdesk.cli.app import main
+from dermdesk.workspace.installed_models import InstalledModels
 from installer.smoke_test import write_examples
 
 
@@ -37,6 +38,7 @@ def shipped_analyzer():
 @pytest.fixture
 def loaded_once(shipped_analyzer, monkeypatch):
     """Commands share one copy of the shipped model, which saves loading it for each."""
+    monkeypatch.setattr(InstalledModels, "active", lambda _: None)
     load = type(shipped_analyzer)
     monkeypatch.setattr(
         "dermdesk.inference.analyzer.Analyzer",

@@ -10,6 +10,7 @@ from dermdesk.imaging.photo import decode_photo, read_photo
 from dermdesk.imaging.preprocess import ANALYSIS_SIDE
 from dermdesk.inference.diagnoses import DIAGNOSES
 from dermdesk.reports.wording import SYNTHETIC
+from dermdesk.workspace.installed_models import InstalledModels
 from installer.bootstrap import ROOT
 from tests.imaging.photo_forms import FORMS
 from tests.reports.pdf_reading import text
@@ -86,6 +87,12 @@ def test_doctor_names_the_device_and_tests_the_model(dermdesk, shipped_analyzer)
     assert (status, lines["Device"]) == (0, shipped_analyzer.device)
     assert lines["Self-test"].startswith("passed")
     assert lines["Device"] == "cuda" or lines["Why not the GPU"]
+
+
+def test_commands_use_the_model_that_was_installed_in_the_window(dermdesk, examples, monkeypatch):
+    monkeypatch.setattr(InstalledModels, "active", lambda _: examples / "retrained")
+    for line in "analyze lesion.jpg", "batch photos.csv --out results.csv", "doctor":
+        assert "retrained" in dermdesk(line)[2]
 
 
 def test_the_form_of_a_file_moves_no_probability(examples, shipped_analyzer):
