@@ -3,6 +3,7 @@ import shutil
 import pytest
 
 from dermdesk.cli.app import main
+from dermdesk.inference.analyzer import Analyzer
 from dermdesk.workspace.installed_models import InstalledModels
 from installer.smoke_test import write_examples
 
@@ -30,8 +31,6 @@ def dermdesk(capfd):
 
 @pytest.fixture(scope="session")
 def shipped_analyzer():
-    from dermdesk.inference.analyzer import Analyzer
-
     return Analyzer()
 
 
@@ -39,8 +38,9 @@ def shipped_analyzer():
 def loaded_once(shipped_analyzer, monkeypatch):
     """Commands share one copy of the shipped model, which saves loading it for each."""
     monkeypatch.setattr(InstalledModels, "active", lambda _: None)
-    load = type(shipped_analyzer)
-    monkeypatch.setattr(
-        "dermdesk.inference.analyzer.Analyzer",
-        lambda models: load(models) if models else shipped_analyzer,
-    )
+    load = Analyzer.__init__
+
+    def share(analyzer, models):
+        return load(analyzer, models) if models else vars(analyzer).update(vars(shipped_analyzer))
+
+    monkeypatch.setattr(Analyzer, "__init__", share)
