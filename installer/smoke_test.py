@@ -4,21 +4,25 @@ PROGRAM is the `dermdesk` of a frozen app, or of an environment with the wheel i
 """
 
 import csv
-import io
 import json
 import os
 import shutil
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
+import numpy as np
 from PIL import Image
 from pillow_heif import register_heif_opener
+from platformdirs import user_log_path
+from pydicom import Dataset, uid
 
 from dermdesk.csv_text import csv_file
 from dermdesk.example.lesions import EXAMPLE_LESIONS
 from dermdesk.example.registry import synthetic_registry
+from dermdesk.imaging.photo import read_photo
 from dermdesk.registry.reading.clean import clean_csv
 
 # Between them, these load every compiled library that the command line uses.
@@ -60,9 +64,6 @@ def write_examples(folder: Path) -> None:
 
 
 def write_forms(folder: Path, photo: Image.Image) -> None:
-    import numpy as np
-    from pydicom import Dataset, uid
-
     register_heif_opener()
     folder.mkdir()
     for suffix in "png", "tiff", "webp", "heic":
@@ -76,7 +77,7 @@ def write_forms(folder: Path, photo: Image.Image) -> None:
 
 def smoke_test(program: str, folder: Path) -> None:
     write_examples(folder)
-    write_forms(folder / "forms", Image.open(io.BytesIO((folder / "lesion.jpg").read_bytes())))
+    write_forms(folder / "forms", read_photo(folder / "lesion.jpg").image)
     environment = os.environ | {"DERMDESK_PASSPHRASE": "a passphrase for the smoke test"}
     environment.pop("PYTHONPATH", None)
     printed = {}
@@ -93,11 +94,16 @@ def smoke_test(program: str, folder: Path) -> None:
 
     print("dermdesk --demo", flush=True)
     environment.setdefault("QT_QPA_PLATFORM", "offscreen")
+    # The window outlives an error, such as a module left out of the build, and logs it.
+    log = user_log_path("DermDesk", appauthor=False) / "errors.log"
+    started = time.time()
     with subprocess.Popen([program, "--demo"], cwd=folder, env=environment) as window:
         try:
             sys.exit(f"The window closed by itself, with status {window.wait(_WINDOW_SECONDS)}.")
         except subprocess.TimeoutExpired:
             window.terminate()
+    if log.exists() and log.stat().st_mtime >= started:
+        sys.exit(f"The window met an error:\n{log.read_text(encoding='utf-8')[-2000:]}")
     print("The smoke test passed.")
 
 
