@@ -4,7 +4,7 @@ import html
 from collections.abc import Sequence
 
 import numpy as np
-from PySide6.QtCore import QPointF, Qt, Signal
+from PySide6.QtCore import QPointF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPaintEvent, QPen, QWheelEvent
 from PySide6.QtWidgets import QGridLayout, QWidget
 
@@ -18,7 +18,7 @@ from ui.widgets.text import Label, tooltip
 
 # Marks are sized in points for print. A screen wants them a little larger.
 _ENLARGED = 1.4
-_LEGEND_CHARACTERS = 70
+_LEGEND_CHARACTERS = 78
 
 
 class ChartView(QWidget):
@@ -107,6 +107,9 @@ class ChartView(QWidget):
 
 
 class _Plot(pg.PlotWidget):
+    def sizeHint(self) -> QSize:
+        return QSize(300, self.minimumHeight())
+
     def wheelEvent(self, event: QWheelEvent) -> None:
         """The wheel scrolls the page that the chart is on."""
         event.ignore()

@@ -21,6 +21,8 @@ class ContentsView(QWidget):
         self.titles = QListWidget()
         self.titles.setAccessibleName("Sections")
         self.titles.setFixedWidth(130)
+        self.titles.setSpacing(2)
+        self.titles.ensurePolished()
         self.titles.currentRowChanged.connect(self._show_section)
         self._holder = column()
         right = column(self.headline, self._holder, grow=self._holder)

@@ -44,6 +44,8 @@ class StudyPage(QWidget):
         self.export_workbook = action(self, "Study &workbook…", self._save_workbook)
         self.save_fitted = action(self, "Save &fitted study…", self._save_fitted)
         self.validate = action(self, "&Validate a saved study…", self._validate)
+        self.export_pdf.setIconText("Report")
+        self.export_workbook.setIconText("Workbook")
         self.menu_actions = [
             self.start,
             self.export_pdf,
