@@ -3,8 +3,9 @@
 import datetime as dt
 from dataclasses import dataclass
 
+from dermdesk.workspace.patients import matching
 from dermdesk.workspace.records import Patient
-from dermdesk.workspace.store import Action, Store, moment
+from dermdesk.workspace.store import Action, Row, Store, moment
 
 
 @dataclass(frozen=True)
@@ -29,34 +30,41 @@ class Audit:
 
     def entries(
         self,
-        patient_id: int | None = None,
+        patient: str = "",
         action: str | None = None,
         before: int | None = None,
         limit: int = 500,
     ) -> list[AuditEntry]:
-        """Newest first. For the next page, pass the last entry's id as `before`."""
-        filters = {"a.patient_id = ?": patient_id, "a.action = ?": action, "a.id < ?": before}
-        given = {condition: value for condition, value in filters.items() if value is not None}
+        """Newest first, for the patients whom the search text `patient` finds, or for all.
+
+        For the next page, pass the last entry's id as `before`.
+        """
+        conditions: list[str] = ["1"]
+        values: list[object] = []
+        if patient.strip():
+            found, terms = matching(patient)
+            conditions.append(f"a.patient_id IN (SELECT id FROM patients WHERE {found})")
+            values += terms
+        for condition, value in ("a.action = ?", action), ("a.id < ?", before):
+            if value is not None:
+                conditions.append(condition)
+                values.append(value)
         with self._store.connection() as db:
             rows = db.execute(
                 "SELECT a.*, p.code, p.name FROM audit a"
                 " LEFT JOIN patients p ON p.id = a.patient_id"
-                f" WHERE {' AND '.join(given) or 1} ORDER BY a.id DESC LIMIT ?",
-                (*given.values(), limit),
+                f" WHERE {' AND '.join(conditions)} ORDER BY a.id DESC LIMIT ?",
+                (*values, limit),
             ).fetchall()
-        entries = []
-        for row in rows:
-            patient = f"erased patient {row['patient_id']}" if row["patient_id"] else ""
-            if row["code"]:
-                patient = Patient(row["code"], row["name"]).title
-            entries.append(
-                AuditEntry(
-                    row["id"],
-                    moment(row["at"]),
-                    row["clinician"],
-                    row["action"],
-                    row["what"],
-                    patient,
-                )
+        return [
+            AuditEntry(
+                r["id"], moment(r["at"]), r["clinician"], r["action"], r["what"], _patient(r)
             )
-        return entries
+            for r in rows
+        ]
+
+
+def _patient(row: Row) -> str:
+    if row["code"]:
+        return Patient(row["code"], row["name"]).title
+    return f"erased patient {row['patient_id']}" if row["patient_id"] else ""

@@ -13,12 +13,31 @@ from dermdesk.errors import InputError
 _PERM, _BUSY, _READONLY, _IOERR, _CORRUPT, _FULL, _CANTOPEN, _NOTADB = 3, 5, 8, 10, 11, 13, 14, 26
 
 
+class StorageError(InputError):
+    """The workspace itself cannot be used, so there is no point in trying the next record."""
+
+
 class Damaged(InputError):
     """A file of the workspace is missing or is not as it was written."""
 
     def __init__(self, what: str) -> None:
         super().__init__(f"{what} is missing or damaged. Open the latest backup instead.")
-        self.what = what
+
+
+class DamagedDatabase(Damaged, StorageError):
+    def __init__(self, folder: Path) -> None:
+        super().__init__(f"The database in {folder}")
+
+
+@contextmanager
+def skipping_bad_records() -> Iterator[None]:
+    """Long work carries on past a record that is damaged or has just been deleted."""
+    try:
+        yield
+    except StorageError:
+        raise
+    except InputError:
+        pass
 
 
 def write_durably(path: Path, data: bytes) -> None:
@@ -46,7 +65,9 @@ def make_folder(folder: Path) -> None:
         _sync_folder(folder.parent)
 
 
-def require_empty(folder: Path, purpose: str) -> None:
+def require_empty(folder: Path, purpose: str, workspace: Path | None = None) -> None:
+    if workspace and folder.resolve().is_relative_to(workspace.resolve()):
+        raise InputError(f"{folder} is inside the workspace. Choose another place for {purpose}.")
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError(f"{folder} is already in use. Choose a new or empty folder for {purpose}.")
 
@@ -61,8 +82,11 @@ def _sync_folder(folder: Path) -> None:
 
 
 @contextmanager
-def plain_errors(folder: Path) -> Iterator[None]:
-    """Turn what the disk or the database says about `folder` into an `InputError`."""
+def plain_errors(folder: Path, database: Path | None = None) -> Iterator[None]:
+    """Turn what the disk or the database says about `folder` into an `InputError`.
+
+    `database` is the workspace that is being read, if that is another one.
+    """
     full = f"The disk that holds {folder} is full. Free some space and try again."
     read_only = (
         f"{folder} is read-only. Allow writing to it, or copy it to a place where you may write."
@@ -72,14 +96,14 @@ def plain_errors(folder: Path) -> Iterator[None]:
         yield
     except OSError as error:
         if error.errno in (errno.ENOSPC, errno.EDQUOT):
-            raise InputError(full + unsaved) from error
+            raise StorageError(full + unsaved) from error
         if error.errno in (errno.EACCES, errno.EPERM, errno.EROFS):
-            raise InputError(read_only) from error
-        raise InputError(f"{folder} could not be used: {error.strerror}.{unsaved}") from error
+            raise StorageError(read_only) from error
+        raise StorageError(f"{folder} could not be used: {error.strerror}.{unsaved}") from error
     except sqlite.DatabaseError as error:
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
         if code in (_CORRUPT, _NOTADB):
-            raise Damaged(f"The database in {folder}") from error
+            raise DamagedDatabase(database or folder) from error
         messages = {
             _FULL: full + unsaved,
             _READONLY: read_only,
@@ -90,4 +114,4 @@ def plain_errors(folder: Path) -> Iterator[None]:
         }
         if code not in messages:
             raise
-        raise InputError(messages[code]) from error
+        raise StorageError(messages[code]) from error

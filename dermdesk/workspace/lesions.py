@@ -1,14 +1,15 @@
 """A patient's lesions, their place on the body and their final diagnosis."""
 
 import json
+from collections.abc import Iterator
 from dataclasses import asdict
 from itertools import count
 from typing import Any
 
 from dermdesk.errors import InputError
 from dermdesk.inference.diagnoses import DIAGNOSES
-from dermdesk.workspace.records import Lesion, LesionHistory
-from dermdesk.workspace.rows import lesion_from, lesion_history
+from dermdesk.workspace.records import Lesion, LesionHistory, Visit
+from dermdesk.workspace.rows import lesion_from, lesion_history, visit_from
 from dermdesk.workspace.store import Connection, Store, insert, iso, live, update
 from dermdesk.workspace.worklists import restate
 
@@ -37,6 +38,22 @@ class Lesions:
                 what = f"final diagnosis of {what}"
             self._store.log(db, "changed", what, lesion.patient_id)
             return lesion_from(live(db, "lesions", lesion.id))
+
+    def of_patient(self, patient_id: int) -> list[Lesion]:
+        query = "SELECT * FROM lesions WHERE patient_id = ? AND deletion IS NULL ORDER BY id"
+        with self._store.connection() as db:
+            return [lesion_from(row) for row in db.execute(query, (patient_id,))]
+
+    def confirmed(self) -> Iterator[tuple[Lesion, Visit]]:
+        """Each real patient's lesion with a final diagnosis, and the visit that it speaks of."""
+        with self._store.reading() as db:
+            rows = db.execute(
+                "SELECT l.* FROM lesions l JOIN patients p ON p.id = l.patient_id"
+                " WHERE diagnosed_photo IS NOT NULL AND l.deletion IS NULL AND NOT p.synthetic"
+            ).fetchall()
+            for row in rows:
+                visit_id = live(db, "photos", row["diagnosed_photo"])["visit_id"]
+                yield lesion_from(row), visit_from(db, live(db, "visits", visit_id), row["site"])
 
     def history(self, lesion_id: int) -> LesionHistory:
         with self._store.reading() as db:

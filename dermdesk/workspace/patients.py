@@ -71,13 +71,14 @@ class Patients:
 
         They are sorted by name, but the patient whose id is exactly `text` comes first.
         """
-        condition, terms = _matching(text)
+        condition, terms = matching(text)
         with self._store.connection() as db:
             rows = db.execute(
                 "SELECT p.*, count(l.id) AS lesions, max(l.last_visit) AS last_visit,"
                 " max(l.suspicious) AS suspicious FROM ("
                 "  SELECT id, id IS NOT (SELECT id FROM patients WHERE code = ?) AS inexact"
-                f"  FROM patients WHERE {condition} ORDER BY inexact, search_text LIMIT ? OFFSET ?"
+                f"  FROM patients WHERE deletion IS NULL AND {condition}"
+                "  ORDER BY inexact, search_text LIMIT ? OFFSET ?"
                 ") found JOIN patients p ON p.id = found.id"
                 " LEFT JOIN lesions l ON l.patient_id = p.id AND l.deletion IS NULL"
                 " GROUP BY p.id ORDER BY inexact, search_text",
@@ -89,15 +90,16 @@ class Patients:
         ]
 
     def count(self, text: str = "") -> int:
-        condition, terms = _matching(text)
+        condition, terms = matching(text)
         with self._store.connection() as db:
-            query = f"SELECT count(*) FROM patients WHERE {condition}"
+            query = f"SELECT count(*) FROM patients WHERE deletion IS NULL AND {condition}"
             return int(db.execute(query, terms).fetchone()[0])
 
 
-def _matching(text: str) -> tuple[str, list[str]]:
+def matching(text: str) -> tuple[str, list[str]]:
+    """A condition on the patients' table, and its parameters."""
     terms = words(fold(text))[:_MOST_SEARCH_WORDS]
-    return "deletion IS NULL" + " AND instr(search_text, ?)" * len(terms), terms
+    return "1" + " AND instr(search_text, ?)" * len(terms), terms
 
 
 def _columns(db: Connection, patient: Patient, own_id: int) -> dict[str, Any]:

@@ -25,12 +25,11 @@ from dermdesk.workspace.worklists import restate_visit
 
 @dataclass(frozen=True)
 class Duplicate:
-    """A stored copy of a photo. An unfiled one has no patient, lesion or date."""
+    """A stored copy of a photo. An unfiled one has no patient."""
 
     photo: StoredPhoto
     patient: Patient | None
-    lesion_id: int | None
-    place: str
+    notice: str
 
 
 class NewPhoto:
@@ -110,7 +109,7 @@ class Photos:
     def duplicates(self, incoming: IncomingPhoto) -> list[Duplicate]:
         with self._store.reading() as db:
             rows = db.execute(
-                "SELECT p.*, v.lesion_id, v.date, l.label, l.patient_id FROM photos p"
+                "SELECT p.*, v.date, l.label, l.patient_id FROM photos p"
                 " LEFT JOIN visits v ON v.id = p.visit_id"
                 " LEFT JOIN lesions l ON l.id = v.lesion_id"
                 " WHERE (sha256 = ? OR look = ?) AND +p.deletion IS NULL ORDER BY p.id",
@@ -122,14 +121,15 @@ class Photos:
                 if row["patient_id"]:
                     patient = patient_from(live(db, "patients", row["patient_id"]))
                     place = f"under {patient.title}, {row['label']}, {row['date']}"
-                found.append(Duplicate(photo_from(db, row), patient, row["lesion_id"], place))
+                notice = f"{incoming.name} is already stored {place}."
+                found.append(Duplicate(photo_from(db, row), patient, notice))
             return found
 
     def warnings(self, photo: IncomingPhoto | StoredPhoto, patient: Patient) -> list[str]:
         """What the clinician must confirm before a photo is filed under this patient."""
         if isinstance(photo, IncomingPhoto):
             named = photo.photo.patient_id, photo.photo.patient_name
-            copies = [f"{photo.name} is already stored {d.place}." for d in self.duplicates(photo)]
+            copies = [copy.notice for copy in self.duplicates(photo)]
         else:
             with self._store.connection() as db:
                 row = live(db, "photos", photo.id)

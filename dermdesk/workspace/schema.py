@@ -34,14 +34,16 @@ CREATE TABLE patients (
     search_text TEXT NOT NULL, deletion INTEGER);
 CREATE INDEX patients_by_name ON patients (search_text) WHERE deletion IS NULL;
 
--- The columns from last_visit to unanalysed sum up the lesion's visits for the worklists.
+-- The columns from last_visit to diagnosed_photo sum up the lesion's visits: see `restate`.
 CREATE TABLE lesions (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     patient_id INTEGER NOT NULL REFERENCES patients ON DELETE CASCADE,
     label TEXT NOT NULL, site TEXT, location TEXT NOT NULL, side TEXT, x REAL, y REAL,
     diagnosis TEXT, pathology TEXT,
     last_visit TEXT, suspicious INTEGER NOT NULL DEFAULT 0, plan TEXT, plan_date TEXT,
-    unanalysed INTEGER NOT NULL DEFAULT 0, deletion INTEGER);
+    unanalysed INTEGER NOT NULL DEFAULT 0, diagnosed_photo INTEGER, deletion INTEGER);
+CREATE INDEX lesions_by_diagnosed_photo ON lesions (diagnosed_photo)
+    WHERE diagnosed_photo IS NOT NULL;
 CREATE INDEX lesions_by_patient ON lesions (patient_id, deletion, last_visit, suspicious);
 
 CREATE TABLE visits (

@@ -14,7 +14,7 @@ from typing import Any, Literal
 from sqlcipher3 import dbapi2 as sqlite
 
 from dermdesk.errors import InputError
-from dermdesk.workspace.disk import Damaged, make_folder, plain_errors, write_durably
+from dermdesk.workspace.disk import Damaged, StorageError, make_folder, plain_errors, write_durably
 from dermdesk.workspace.keys import seal, unseal
 
 DATABASE = "records.db"
@@ -25,7 +25,7 @@ Row = sqlite.Row
 Action = Literal["signed in", "viewed", "changed", "deleted", "restored", "erased", "exported"]
 
 
-class Locked(InputError):
+class Locked(StorageError):
     def __init__(self) -> None:
         super().__init__("The workspace is locked.")
 
@@ -71,6 +71,14 @@ def connect(path: Path, key: bytes, options: str = "mode=rw") -> Connection:
 
 def file_path(folder: Path, name: str) -> Path:
     return folder / FILES / name[:2] / name
+
+
+def read_sealed(folder: Path, name: str, key: bytes) -> bytes | None:
+    """A stored file's content, or None if it is missing or damaged."""
+    try:
+        return unseal(key, file_path(folder, name).read_bytes())
+    except OSError:
+        return None
 
 
 def now() -> str:
@@ -143,7 +151,7 @@ class Store:
             reusable = True
             try:
                 yield db
-            except sqlite.DatabaseError:
+            except (sqlite.DatabaseError, StorageError):
                 # After one damaged page, SQLCipher fails every later read on that connection.
                 reusable = False
                 raise
@@ -203,10 +211,9 @@ class Store:
             row = db.execute("SELECT key FROM files WHERE name = ?", (name,)).fetchone()
         if row is None:
             raise InputError(f"{what} has been erased.")
-        with suppress(OSError):
-            if (data := unseal(row["key"], file_path(self.folder, name).read_bytes())) is not None:
-                return data
-        raise Damaged(what)
+        if (data := read_sealed(self.folder, name, row["key"])) is None:
+            raise Damaged(what)
+        return data
 
     def finish_erasures(self) -> None:
         """Remove erased records' files, and the old pages that the database's log still holds."""

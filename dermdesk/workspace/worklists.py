@@ -99,7 +99,18 @@ def _standing(history: LesionHistory) -> dict[str, Any]:
         "plan": action,
         "plan_date": iso(date),
         "unanalysed": any(v.dermoscopic and not v.analyses for v in visits),
+        "diagnosed_photo": _diagnosed_photo(visits, pathology.date) if pathology else None,
     }
+
+
+def _diagnosed_photo(visits: tuple[Visit, ...], diagnosed: dt.date) -> int | None:
+    """The last dermoscopic photo up to the diagnosis, as a later one may show only a scar.
+
+    An old case that was filed after its diagnosis has none, and gives its first.
+    """
+    photos = [(visit.date, visit.dermoscopic.id) for visit in visits if visit.dermoscopic]
+    before = [photo for photo in photos if photo[0] <= diagnosed] or photos[:1]
+    return before[-1][1] if before else None
 
 
 def _verdict(visit: Visit) -> bool | None:

@@ -11,10 +11,11 @@ from filelock import FileLock, Timeout
 
 from dermdesk.errors import InputError
 from dermdesk.workspace import schema, system_keyring
+from dermdesk.workspace.atlas import Atlas
 from dermdesk.workspace.audit import Audit
 from dermdesk.workspace.bin import Bin
 from dermdesk.workspace.clinicians import Clinicians, clinician_name
-from dermdesk.workspace.disk import Damaged, make_folder, plain_errors, require_empty
+from dermdesk.workspace.disk import DamagedDatabase, make_folder, plain_errors, require_empty
 from dermdesk.workspace.keys import (
     KEY_FILE,
     PASSPHRASE_COST,
@@ -27,6 +28,7 @@ from dermdesk.workspace.patients import Patients
 from dermdesk.workspace.photos import Photos
 from dermdesk.workspace.records import Clinic
 from dermdesk.workspace.registries import Registries
+from dermdesk.workspace.similar import SimilarLesions
 from dermdesk.workspace.store import DATABASE, FILES, Store, connect, save_setting, setting
 from dermdesk.workspace.visits import Visits
 from dermdesk.workspace.worklists import Worklists
@@ -75,13 +77,15 @@ class Workspace:
         self.photos = Photos(store)
         self.worklists = Worklists(store)
         self.registries = Registries(store)
+        self.atlas = Atlas(store)
+        self.similar = SimilarLesions(store)
         self.bin = Bin(store)
         self.audit = Audit(store)
         self.clinicians = Clinicians(store)
 
         with plain_errors(folder), ExitStack() as opened:
             if not (folder / DATABASE).is_file() or not (folder / DATABASE).stat().st_size:
-                raise Damaged(f"The database in {folder}")
+                raise DamagedDatabase(folder)
             if not guest:
                 if not writable:
                     raise PermissionError(13, "read-only")
