@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -86,7 +87,7 @@ class Inputs:
             values[frame["breslow_mm"].isna().to_numpy()] = np.nan
         return cls(tuple(keys), values)
 
-    @property
+    @cached_property
     def known(self) -> np.ndarray:
         """Which patients have any of the values."""
         return ~np.isnan(self.values).all(-1)
@@ -97,17 +98,20 @@ class Inputs:
         return [place for place, kind in enumerate(kinds) if kind is not Kind.NUMBER]
 
     def take(self, rows: np.ndarray) -> "Inputs":
-        return Inputs(self.keys, self.values[rows])
+        return Inputs(self.keys, self.values.take(rows, axis=0))
 
     def only(self, keys: Sequence[str]) -> "Inputs":
+        if tuple(keys) == self.keys:
+            return self
         return Inputs(tuple(keys), self.values[..., [self.keys.index(key) for key in keys]])
 
     def informative(self) -> tuple[str, ...]:
         """The keys that vary and that enough of these patients have."""
         enough = min(_FEWEST_KNOWN, len(self.values) / 2)
-        known = (~np.isnan(self.values)).sum(0)
-        low = np.fmin.reduce(self.values, initial=np.inf)
-        varies = np.fmax.reduce(self.values, initial=-np.inf) > low
+        columns = np.ascontiguousarray(self.values.T)
+        known = np.count_nonzero(~np.isnan(columns), axis=1)
+        low = np.fmin.reduce(columns, axis=1, initial=np.inf)
+        varies = np.fmax.reduce(columns, axis=1, initial=-np.inf) > low
         return tuple(np.array(self.keys, object)[varies & (known >= enough)])
 
 

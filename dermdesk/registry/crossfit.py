@@ -20,6 +20,8 @@ Report = Callable[[float], None]
 
 # Outcomes in one batch: enough to hide Python's overhead, few enough to stay in the cache.
 _BATCH = 60_000
+# A true p above 0.05 looks this small about once in 30,000 runs.
+_SETTLED = 0.005
 
 
 @dataclass(frozen=True)
@@ -78,7 +80,7 @@ def permuted_fits(cohort: Cohort, plan: Plan, report: Report) -> Iterator[CrossF
     # keeps the true outcome exchangeable with the permuted ones.
     blocks = np.zeros_like(fold_of) if plan.leaves_one_out(len(cohort)) else fold_of
     outcomes = np.vstack([cohort.outcome, permuted(cohort.outcome, blocks, plan.permutations, rng)])
-    parts = batches(len(outcomes), _BATCH // len(cohort))
+    parts = batches(len(outcomes), max(_BATCH // len(cohort), 2))
     for number, part in enumerate(parts):
 
         def report_part(done: float, before: int = number) -> None:
@@ -92,12 +94,17 @@ def areas(outcomes: np.ndarray, scores: np.ndarray) -> np.ndarray:
     return np.array([roc_auc(*pair).value for pair in zip(outcomes, scores, strict=True)])
 
 
-def hai_permutation_test(cohort: Cohort, plan: Plan, report: Report) -> PermutationTest:
-    """The study's test of HAI, without the rest of the study."""
+def hai_permutation_test(
+    cohort: Cohort, plan: Plan, report: Report, settle_early: bool = False
+) -> PermutationTest:
+    """The study's test of HAI alone. With `settle_early`, it stops once HAI has clearly passed."""
     found = []
     for fit in permuted_fits(replace(cohort, blood=cohort.blood.only(())), plan, report):
         found.append(areas(fit.cohort.outcome, fit.hai_probability))
-    return PermutationTest.of(np.concatenate(found), len(fit.cohort))
+        test = PermutationTest.of(np.concatenate(found), len(fit.cohort))
+        if settle_early and test.p <= _SETTLED:
+            break
+    return test
 
 
 def _cross_fit(cohort: Cohort, fold_of: np.ndarray, workers: int, report: Report) -> CrossFit:

@@ -54,9 +54,7 @@ class Equation:
         return cls(inputs.keys, standardiser, LinearModel(np.r_[0, slopes]))
 
     def standardised(self, inputs: Inputs) -> np.ndarray:
-        return self.standardiser(
-            (inputs if inputs.keys == self.keys else inputs.only(self.keys)).values
-        )
+        return self.standardiser(inputs.only(self.keys).values)
 
     def log_odds(self, inputs: Inputs) -> np.ndarray:
         return self.model.log_odds(self.standardised(inputs))

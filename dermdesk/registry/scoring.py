@@ -88,7 +88,10 @@ class Scorer:
             return fitted.why_not_fitted or NOT_SENTINEL
         training, outcome = fitted.training, fitted.training.outcome
         test = hai_permutation_test(
-            training, self._plan, lambda done: progress.report(done, "Testing HAI against chance")
+            training,
+            self._plan,
+            lambda done: progress.report(done, "Testing HAI against chance"),
+            settle_early=True,
         )
         held_out = held_out_probability(training.histology, outcome, self._plan.folds(outcome))
         return why_unproven(test.p, assess_calibration(outcome, held_out))

@@ -9,7 +9,7 @@ from reportlab.platypus import Flowable, PageBreak, Spacer
 from dermdesk.registry.score import PatientScore
 from dermdesk.reports.blocks import facts, notice, table
 from dermdesk.reports.chart_pdf import chart_rows
-from dermdesk.reports.document import SYNTHETIC, Pdf, render
+from dermdesk.reports.document import Pdf, render
 from dermdesk.reports.registry_patient import (
     DECISION,
     compared_with,
@@ -21,6 +21,7 @@ from dermdesk.reports.registry_patient import (
     similar_table,
 )
 from dermdesk.reports.text import CAPTION, CELL, HEADING, STRONG, SUBHEADING, TITLE, Text
+from dermdesk.reports.wording import SYNTHETIC
 
 _NOTE = replace(CELL, size=8)
 

@@ -37,6 +37,8 @@ class ChartView(QWidget):
         self.plot.setMouseEnabled(False, False)
         self.plot.setAntialiasing(True)
         self.plot.hideButtons()
+        # Room for the label of a tick at the very end of an axis.
+        self.plot.getPlotItem().layout.setContentsMargins(1, 4, 14, 1)
         self.plot.setRange(
             xRange=(chart.x.low, chart.x.high), yRange=(chart.y.low, chart.y.high), padding=0
         )
