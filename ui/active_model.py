@@ -34,8 +34,9 @@ class ActiveModel(QObject):
         with self._loading:
             if self._analyzer is None:
                 from dermdesk.inference.analyzer import Analyzer
+                from dermdesk.workspace.installed_models import InstalledModels
 
-                self._analyzer = Analyzer(self.folder)
+                self._analyzer = Analyzer(self.folder or InstalledModels().active())
             return self._analyzer
 
     def load(self) -> None:

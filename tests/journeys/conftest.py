@@ -4,6 +4,7 @@ from functools import cache
 
 import pytest
 from PIL import Image
+from platformdirs import PlatformDirs
 
 from dermdesk.example.lesions import EXAMPLE_LESIONS
 from dermdesk.inference.analyzer import Analyzer
@@ -39,8 +40,9 @@ def photos(tmp_path_factory):
 
 @pytest.fixture
 def doctor(qtbot, monkeypatch, tmp_path, shipped_model):
-    for name in "CONFIG", "DATA", "STATE":
-        monkeypatch.setenv(f"XDG_{name}_HOME", str(tmp_path / "home"))
+    # Nothing is read from or written to the real user's folders.
+    for folder in "user_config_dir", "user_data_dir":
+        monkeypatch.setattr(PlatformDirs, folder, str(tmp_path / "home"))
     # As in the app, no Qt object is collected on a task's thread.
     gc.disable()
     window = MainWindow(Preferences(tmp_path / "home" / "window.ini"))

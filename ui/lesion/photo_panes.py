@@ -112,5 +112,5 @@ class ClinicalPane(PhotoPane):
         self.remove.setEnabled(loaded is not None)
 
     def _choose(self) -> None:
-        if path := dialogs.choose_file(self, "Open a clinical photo", dialogs.PHOTOS):
+        if path := dialogs.choose_photo(self, "Open a clinical photo"):
             self.dropped.emit([path])

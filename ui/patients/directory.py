@@ -60,7 +60,7 @@ class Directory(QWidget):
     # A patient's id, and a lesion's or None.
     opened = Signal(int, object)
 
-    def __init__(self, session: Session, new_patient: QAction) -> None:
+    def __init__(self, session: Session, new_patient: QAction, analyse_all: QAction) -> None:
         super().__init__()
         self._workspace = session.workspace
         self._runner = TaskRunner(self)
@@ -84,7 +84,14 @@ class Directory(QWidget):
             inset.setContentsMargins(0, 10, 0, 0)
             self.tabs.addTab(panel(inset), title)
         self.tabs.currentChanged.connect(self.refresh)
-        header = row(Label("Patients", "title"), STRETCH, action_button(new_patient, "add", True))
+        self._analyse_all = action_button(analyse_all, "model")
+        self._analyse_all.hide()
+        header = row(
+            Label("Patients", "title"),
+            STRETCH,
+            self._analyse_all,
+            action_button(new_patient, "add", True),
+        )
         self.setLayout(column(header, self.tabs))
         session.changed.connect(self.refresh)
 
@@ -112,5 +119,7 @@ class Directory(QWidget):
         self._runner.start(count, self._show_counts)
 
     def _show_counts(self, counts: list[int]) -> None:
-        for number, ((title, _), count) in enumerate(zip(self._lists, counts, strict=True)):
+        for number, ((title, content), count) in enumerate(zip(self._lists, counts, strict=True)):
+            if content is self.worklists["unanalysed"]:
+                self._analyse_all.setVisible(count > 0)
             self.tabs.setTabText(number, f"{title} ({count:,})")

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QTabWidget
 
 from ui.patients.selection import Selection
 from ui.patients.visit_view import VisitView
+from ui.similar.index import SimilarIndex
 from ui.widgets.lazy import LazyPage
 from ui.workspace.session import Session
 
@@ -42,13 +43,13 @@ class LesionTabs(QTabWidget):
     # Another patient's lesion was picked among the similar ones.
     lesion_chosen = Signal(int, int)
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, index: SimilarIndex) -> None:
         super().__init__()
         self.setAccessibleName("Views of the lesion")
         self._selection: Selection | None = None
         self.visit = VisitView(session)
         self.follow_up = LazyPage(_follow_up, lambda kind: kind(session))
-        self.similar = LazyPage(_similar, lambda kind: kind(session))
+        self.similar = LazyPage(_similar, lambda kind: kind(session, index))
         self.pathology = LazyPage(_pathology, lambda kind: kind(session))
         self.similar.built.connect(self._link_similar)
         self._later = self.follow_up, self.similar, self.pathology

@@ -17,6 +17,7 @@ from ui.patients.record_actions import RecordActions
 from ui.patients.selection import Selection
 from ui.patients.visit_card import VisitCard
 from ui.photos.incoming import Source
+from ui.similar.index import SimilarIndex
 from ui.tasks import TaskRunner
 from ui.widgets import dialogs
 from ui.widgets.controls import action, action_button, fill_menu, icon_button, menu, menu_button
@@ -32,7 +33,7 @@ class RecordView(QWidget):
     # A patient is on screen, or no longer.
     filled = Signal(bool)
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, index: SimilarIndex) -> None:
         super().__init__()
         self.session = session
         self.selection: Selection | None = None
@@ -47,7 +48,7 @@ class RecordView(QWidget):
         self.lesions.figure.body_clicked.connect(commands.place_lesion)
         self.visits = VisitCard(session, commands.new_visit)
         self.visits.chosen.connect(self._select_visit)
-        self.tabs = LesionTabs(session)
+        self.tabs = LesionTabs(session, index)
         self.tabs.lesion_chosen.connect(self.open_patient)
         self.tabs.visit.dermoscopic.dropped.connect(self.receive)
         self.tabs.visit.clinical.dropped.connect(lambda files: self.receive(files, "clinical"))

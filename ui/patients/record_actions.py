@@ -122,7 +122,7 @@ class RecordActions:
         edit_lesion(self._view, self._session, self._shown.record, lesion, show)
 
     def _add_visit(self) -> None:
-        if path := dialogs.choose_file(self._view, "Dermoscopic photo", dialogs.PHOTOS):
+        if path := dialogs.choose_photo(self._view, "Dermoscopic photo"):
             self._view.receive([path])
 
     def _edit_date(self) -> None:
@@ -202,5 +202,9 @@ class RecordActions:
                 raise InputError(f"To erase this patient, type the id: {patient.code}")
             return partial(self._workspace.bin.erase_patient, patient.id)
 
+        def erased(_: None) -> None:
+            self._view.close_patient()
+            self._session.patient_erased.emit()
+
         self._view.commit()
-        dialog.ask(read, self._session.after_change(lambda _: self._view.close_patient()))
+        dialog.ask(read, self._session.after_change(erased))

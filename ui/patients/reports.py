@@ -5,8 +5,10 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QWidget
 
+from dermdesk.imaging.photo import decode_photo
 from dermdesk.progress import Progress
 from ui.patients.selection import Selection
+from ui.similar.index import similar_lesions
 from ui.widgets.pdf_preview import preview_pdf
 from ui.workspace.session import Session
 
@@ -19,7 +21,8 @@ def preview_report(
 ) -> None:
     workspace, patient = session.workspace, shown.patient
 
-    def build(_: Progress) -> "Pdf":
+    def build(progress: Progress) -> "Pdf":
+        from dermdesk.reports.case import SimilarCase
         from dermdesk.reports.stored import patient_summary, visit_report
 
         if whole_patient:
@@ -28,7 +31,14 @@ def preview_report(
         visit = workspace.visits.get(shown.visit.id)
         pathology = workspace.lesions.history(visit.lesion_id).lesion.pathology
         score = session.registry.score(patient, pathology) if pathology else None
-        return visit_report(workspace, visit.id, (), score, anonymised)
+        # A stored result can be printed even while no model loads.
+        found = similar_lesions(session, visit, progress) if session.model.loaded else []
+        similar = [
+            SimilarCase(decode_photo(s.thumbnail, "").image, s.diagnosis, s.source == "atlas")
+            for s in found
+            if patient.synthetic or not s.synthetic
+        ]
+        return visit_report(workspace, visit.id, similar, score, anonymised)
 
     what = ("anonymised " if anonymised else "") + (
         "patient summary" if whole_patient else "lesion report"

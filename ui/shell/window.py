@@ -8,6 +8,7 @@ from PySide6.QtCore import QSize, QTimer
 from PySide6.QtGui import QAction, QActionGroup, QCloseEvent, QGuiApplication
 from PySide6.QtWidgets import QMainWindow, QMenu, QStackedWidget
 
+from dermdesk.progress import Progress
 from ui import theme
 from ui.active_model import ActiveModel
 from ui.active_registry import ActiveRegistry
@@ -18,12 +19,14 @@ from ui.shell import page_types
 from ui.shell.help import help_menu
 from ui.shell.rail import Rail
 from ui.shell.status import StatusBar
+from ui.tasks import TaskRunner
 from ui.widgets import dialogs
 from ui.widgets.controls import action, menu
 from ui.widgets.layout import row
 from ui.widgets.lazy import LazyPage
 
 if TYPE_CHECKING:
+    from dermdesk.registry.registry import Registry
     from ui.lesion.quick import QuickAnalysis
     from ui.models.page import ModelsPage
     from ui.registry.page import RegistryPage
@@ -37,6 +40,12 @@ _PAGES = {
 }
 
 
+def _synthetic_registry(_: Progress) -> "Registry":
+    from dermdesk.example.registry import synthetic_registry
+
+    return synthetic_registry()
+
+
 class MainWindow(QMainWindow):
     def __init__(self, preferences: Preferences, models: Path | None = None) -> None:
         super().__init__()
@@ -44,6 +53,8 @@ class MainWindow(QMainWindow):
         self._preferences = preferences
         theme.apply(preferences.theme)
         self.model, self.registry = ActiveModel(self, models), ActiveRegistry(self)
+        self.registry.changed.connect(self._show_registry)
+        self._examples = TaskRunner(self)
         self.status = StatusBar(self.model)
         self.setStatusBar(self.status)
 
@@ -72,7 +83,12 @@ class MainWindow(QMainWindow):
         if not self.restoreGeometry(preferences.geometry):
             self.resize(self.screen().availableSize().boundedTo(QSize(1480, 920)))
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._apply_theme)
-        QTimer.singleShot(0, self, self.model.load)
+        QTimer.singleShot(0, self, self._warm_up)
+
+    def _warm_up(self) -> None:
+        """Once the first screen shows, get ready for the first photo."""
+        self.model.load()
+        self.quick.when_built()
 
     def _make_actions(self) -> None:
         self.open_photo = action(self, "&Open a photo…", self._choose_photo, "Ctrl+O")
@@ -128,8 +144,10 @@ class MainWindow(QMainWindow):
 
     def receive(self, sources: list[Source]) -> None:
         """Something dropped or pasted, where no part of the page took it."""
+        from dermdesk.tables import SUFFIXES
+
         first = sources[0]
-        if isinstance(first, Path) and f"*{first.suffix.lower()}" in dialogs.TABLES.split("(")[1]:
+        if isinstance(first, Path) and first.suffix.lower() in SUFFIXES:
             self._open_registry(first)
         elif self.page == "patients" and (page := self.patients.content) and page.desk:
             page.desk.receive(sources)
@@ -143,9 +161,12 @@ class MainWindow(QMainWindow):
         """It takes the place of nothing real: an open workspace or registry stays."""
         self.quick.when_built(lambda quick: quick.open_example())
         self.patients.when_built(lambda page: page.open_example())
-        self.registry_page.when_built(
-            lambda page: page.open_example() if page.registry is None else None
-        )
+        if self.registry.registry is None:
+            self._examples.start(_synthetic_registry, self._offer_registry)
+
+    def _offer_registry(self, example: "Registry") -> None:
+        if self.registry.registry is None:
+            self.registry.set_registry(example)
 
     def choose_theme(self, mode: str) -> None:
         self._preferences.theme = mode
@@ -155,7 +176,7 @@ class MainWindow(QMainWindow):
         theme.apply(self._preferences.theme)
 
     def _choose_photo(self) -> None:
-        if path := dialogs.choose_file(self, "Open a dermoscopic photo", dialogs.PHOTOS):
+        if path := dialogs.choose_photo(self, "Open a dermoscopic photo"):
             self.analyse([path])
 
     def _choose_registry(self) -> None:
@@ -214,10 +235,19 @@ class MainWindow(QMainWindow):
 
     def _build_registry(self, kind: "type[RegistryPage]") -> "RegistryPage":
         page = kind()
+        if self.registry.registry is not None:
+            page.show_registry(self.registry.registry)
         page.registry_changed.connect(lambda: self.registry.set_registry(page.registry))
         page.scored_changed.connect(lambda: self.registry.set_scored(page.scored))
         self._set_menus("registry", [menu(self, "&Registry", *page.menu_actions)])
         return page
+
+    def _show_registry(self) -> None:
+        page, registry = self.registry_page.content, self.registry.registry
+        if page is not None and registry is None:
+            page.clear()
+        elif page is not None and registry is not None and page.registry is not registry:
+            page.show_registry(registry)
 
     def _build_models(self, kind: "type[ModelsPage]") -> "ModelsPage":
         page = kind(self.model)

@@ -6,7 +6,6 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
-PHOTOS = "Photos (*.jpg *.jpeg *.png *.tif *.tiff *.bmp *.webp *.heic *.heif *.dcm)"
 TABLES = "Spreadsheets (*.xlsx *.xls *.ods *.csv *.tsv *.txt)"
 _ANY = ";;All files (*)"
 
@@ -50,6 +49,12 @@ def confirm(parent: QWidget, question: str, go_ahead: str, decline: str = "Cance
 def choose_file(parent: QWidget, title: str, kinds: str) -> Path | None:
     name, _ = QFileDialog.getOpenFileName(parent, title, "", kinds + _ANY)
     return Path(name) if name else None
+
+
+def choose_photo(parent: QWidget, title: str) -> Path | None:
+    from dermdesk.imaging.photo import PHOTO_SUFFIXES
+
+    return choose_file(parent, title, f"Photos (*{' *'.join(PHOTO_SUFFIXES)})")
 
 
 def choose_folder(parent: QWidget, title: str) -> Path | None:

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QFrame, QProgressBar, QWidget
 
 from ui.tasks import TaskRunner
@@ -19,6 +19,8 @@ KIND_COLOURS = {
     "danger": "danger",
     "synthetic": "synthetic",
 }
+# A bar that shows for less than this would only make the page jump.
+_NOTICED_AFTER_MS = 250
 
 
 class Banner(QFrame):
@@ -81,13 +83,19 @@ class ProgressStrip(QWidget):
         self.cancel_button = button("Cancel", runner.cancel)
         self.setLayout(row(self._message, self._bar, self.cancel_button, grow=self._bar))
         self.hide()
+        self._delay = QTimer(self, singleShot=True, interval=_NOTICED_AFTER_MS)
+        self._delay.timeout.connect(self.show)
         runner.busy_changed.connect(self._show_busy)
         runner.progressed.connect(self._show_progress)
 
     def _show_busy(self, busy: bool) -> None:
         self._message.setText(self._text)
         self._bar.setRange(0, 0)
-        self.setVisible(busy)
+        if busy:
+            self._delay.start()
+        else:
+            self._delay.stop()
+            self.hide()
 
     def _show_progress(self, fraction: float, message: str) -> None:
         self._message.setText(message or self._text)

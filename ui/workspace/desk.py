@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from dermdesk.workspace.backlog import analyse_waiting
 from dermdesk.workspace.bin import Deletion
 from dermdesk.workspace.records import Clinic, Visit
 from dermdesk.workspace.workspace import Workspace
@@ -16,12 +17,14 @@ from ui.patients.directory import Directory
 from ui.patients.photo_intake import file_analysed
 from ui.patients.record import RecordView
 from ui.photos.incoming import Source
+from ui.similar.index import SimilarIndex
 from ui.tasks import TaskRunner
 from ui.widgets.controls import action, action_button, icon_button, menu
 from ui.widgets.layout import column
-from ui.widgets.notices import Banner, SyntheticMark
+from ui.widgets.notices import Banner, ProgressStrip, SyntheticMark
 from ui.workspace.arrivals import Arrivals
 from ui.workspace.idle import IdleWatch
+from ui.workspace.kept_registries import KeptRegistries
 from ui.workspace.session import Session
 
 if TYPE_CHECKING:
@@ -36,11 +39,18 @@ class Desk(QWidget):
         self.session = session = Session(self, workspace, model, registry)
         self.idle = IdleWatch(self)
         self._runner = TaskRunner(self)
-        self.arrivals = Arrivals(self, session)
+        self.arrivals = Arrivals(session)
+        self.registries, self.index = KeptRegistries(self, session), SimilarIndex(self, session)
+        self._backlog = TaskRunner(self)
+        self._backlog.busy_changed.connect(session.changed)
+        analyse_all = action(self, "A&nalyse all waiting photos", self._analyse_backlog)
 
         self.new_patient = action(self, "&New patient…", self._add_patient, "Ctrl+N")
         self.find_patient = action(self, "&Find a patient", self._find, "Ctrl+F")
-        self.directory, self.record = Directory(session, self.new_patient), RecordView(session)
+        self.directory, self.record = (
+            Directory(session, self.new_patient, analyse_all),
+            RecordView(session, self.index),
+        )
         self.directory.opened.connect(self.record.open_patient)
         self.record.filled.connect(self._show_record)
         self._screens = QStackedWidget()
@@ -58,8 +68,11 @@ class Desk(QWidget):
             "Synthetic example: these patients are made up, and nothing here is kept."
         )
         self.synthetic_mark.setVisible(workspace.synthetic)
-        notices = self.synthetic_mark, self.arrivals.problem, self.arrivals.strip, self.undo_offer
-        self.setLayout(column(*notices, self._screens, spacing=6, margin=10, grow=self._screens))
+        notices = self.synthetic_mark, self.arrivals, self.undo_offer
+        work = ProgressStrip(self._backlog), ProgressStrip(self.index.runner, "Indexing…")
+        self.setLayout(
+            column(*notices, self._screens, *work, spacing=6, margin=10, grow=self._screens)
+        )
 
         unfiled = self.directory.unfiled
         self.menus = [
@@ -70,13 +83,20 @@ class Desk(QWidget):
                 *(None, self.undo, None, unfiled.file, unfiled.delete),
             ),
             self.record.lesion_menu,
-            menu(self, "&Workspace", *workspace_actions(self, session), None, leave),
+            menu(
+                self,
+                "&Workspace",
+                *workspace_actions(self, session),
+                *(None, analyse_all, self.index.import_atlas, self.index.remove_atlas),
+                *(self.registries.menu, None, leave),
+            ),
         ]
         session.clinic_changed.connect(self._read_settings)
         self._read_settings()
 
-    def commit(self) -> None:
+    def prepare_to_close(self) -> None:
         self.record.commit()
+        self.registries.withdraw()
 
     def receive(self, sources: list[Source]) -> None:
         """With no patient open, photos wait among the unfiled ones."""
@@ -96,6 +116,16 @@ class Desk(QWidget):
             self.record.open_patient(patient_id, visit.lesion_id, visit.id)
 
         file_analysed(self, self.session, pair, analysis, quick.view.findings, show)
+
+    def _analyse_backlog(self) -> None:
+        session = self.session
+        if not self._backlog.busy:
+            self._backlog.start(
+                lambda progress: analyse_waiting(
+                    session.workspace, session.model.analyzer(), progress
+                ),
+                lambda count: session.announced.emit(f"Visits analysed: {count:,}"),
+            )
 
     def _read_settings(self) -> None:
         self._runner.start(lambda _: self.session.workspace.clinic(), self._use_settings)

@@ -133,7 +133,7 @@ class WorkspacePage(QStackedWidget):
         desk, self.desk = self.desk, None
         if desk is None:
             return
-        desk.commit()
+        desk.prepare_to_close()
         if popup := QApplication.activePopupWidget():
             popup.close()
         for dialog in desk.findChildren(QDialog):

@@ -24,6 +24,8 @@ class Session(QObject):
     changed = Signal()
     # The clinic's settings have changed.
     clinic_changed = Signal()
+    # A patient has been erased for good.
+    patient_erased = Signal()
     # A line for the status bar.
     announced = Signal(str)
     # A list of `Deletion`.

@@ -1,0 +1,1 @@
+"""Lesions that look like the one on screen."""
