@@ -125,15 +125,15 @@ class Cohort:
 
     @classmethod
     def of(cls, frame: pd.DataFrame) -> "Cohort":
-        layers = (Inputs.of(frame, keys) for keys in (HISTOLOGY, BLOOD, CLINICAL))
-        return cls(*layers, outcome=column(frame, "node_positive"))
+        histology, blood, clinical = (Inputs.of(frame, k) for k in (HISTOLOGY, BLOOD, CLINICAL))
+        return cls(histology, blood, clinical, column(frame, "node_positive"))
 
     def __len__(self) -> int:
         return self.outcome.shape[-1]
 
     def take(self, rows: np.ndarray) -> "Cohort":
-        layers = (layer.take(rows) for layer in (self.histology, self.blood, self.clinical))
-        return Cohort(*layers, outcome=self.outcome[..., rows])
+        layers = self.histology.take(rows), self.blood.take(rows), self.clinical.take(rows)
+        return Cohort(*layers, self.outcome[..., rows])
 
     @property
     def analysable(self) -> np.ndarray:

@@ -57,10 +57,10 @@ class NodalModel:
     def fit(cls, hai: Equation, training: Cohort, plan: Plan) -> "NodalModel":
         inputs, outcome = training.histology, training.outcome
         equation = hai.refitted_as_one(inputs, outcome)
-        sizes = [np.linalg.norm(each.model.coefficients) for each in (equation, hai)]
+        sizes = [float(np.linalg.norm(each.model.coefficients)) for each in (equation, hai)]
         spread = covariance(hai.standardised(inputs), hai.model, PENALTY)
         # The second fit stretches the index, and its uncertainty with it.
-        spread *= max(1.0, float(sizes[0] / max(sizes[1], 1e-12))) ** 2
+        spread *= max(1.0, sizes[0] / max(sizes[1], 1e-12)) ** 2
         rng = plan.rng("conformal")
         rows = subsample(outcome, _MOST_CONFORMAL, rng)
         folds = stratified_folds(outcome[rows], _CONFORMAL_FOLDS, rng)

@@ -64,7 +64,9 @@ class Indices:
     ) -> "Indices":
         """Scale, medians and ranks come from `reference`, by default the training patients."""
         reference = training if reference is None else reference
-        hai = Equation.fit(training.histology, training.outcome, start and start.hai.equation)
+        hai = Equation.fit(
+            training.histology, training.outcome, start.hai.equation if start else None
+        )
         imdi = None
         if training.blood.keys:
             near = start.imdi.equation if start and start.imdi else None
@@ -111,7 +113,9 @@ class RegistryIndices:
         if not cohort.blood.known.any():
             no_imdi = "the registry has no blood values"
         if reason:
-            return cls(training, reason, no_imdi, printed and Indices(printed, None), printed)
+            return cls(
+                training, reason, no_imdi, Indices(printed, None) if printed else None, printed
+            )
         alike = start and not start.why_not_fitted and _keys(start.training) == _keys(training)
         near = start.indices if start and alike else None
         return cls(training, "", no_imdi, Indices.fit(training, cohort, near), printed)

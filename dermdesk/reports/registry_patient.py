@@ -5,7 +5,7 @@ import numpy as np
 from dermdesk.registry.cohort import BLOOD, HISTOLOGY, source_field
 from dermdesk.registry.fields import FIELDS
 from dermdesk.registry.score import IndexScore, PatientScore, SimilarPatient
-from dermdesk.reports.chart import Chart, number_axis, vertical
+from dermdesk.reports.chart import Chart, Mark, number_axis, vertical
 from dermdesk.reports.chart_kinds import bar_chart, histogram
 
 DECISION = (
@@ -110,7 +110,7 @@ def contribution_chart(index: IndexScore, name: str = "HAI") -> Chart:
 
 def place_chart(index: IndexScore, name: str = "HAI") -> Chart:
     y = number_axis("Patients", 0, 4, 1.1 * np.array(index.histogram))
-    marks = [
+    marks: list[Mark] = [
         histogram(np.linspace(0, 100, len(index.histogram) + 1), index.histogram),
         vertical(index.median, y, "Median"),
         vertical(index.value, y, "This patient", tone=1),

@@ -6,6 +6,7 @@ from dataclasses import replace
 from reportlab.lib.units import mm
 from reportlab.platypus import Flowable, PageBreak, Spacer
 
+from dermdesk.registry.registry import NUMBERED_ID_PREFIX
 from dermdesk.registry.score import PatientScore
 from dermdesk.reports.blocks import facts, notice, table
 from dermdesk.reports.chart_pdf import chart_rows
@@ -65,7 +66,13 @@ def registry_report(scores: Sequence[PatientScore]) -> Pdf:
     """Each patient starts a page."""
     story: list[Flowable] = []
     for score in scores:
-        story += [PageBreak(), Text(f"Patient {score.id}", TITLE), *registry_section(score)]
-    subject = f"Patient {scores[0].id}" if len(scores) == 1 else f"{len(scores)} patients"
+        story += [PageBreak(), Text(_name(score), TITLE), *registry_section(score)]
+    subject = _name(scores[0]) if len(scores) == 1 else f"{len(scores)} patients"
     marks = [SYNTHETIC] if any(score.synthetic for score in scores) else []
     return render("Registry comparison", story[1:], subject, marks)
+
+
+def _name(score: PatientScore) -> str:
+    if score.id.startswith(NUMBERED_ID_PREFIX):
+        return f"Patient without an id, number {score.id.removeprefix(NUMBERED_ID_PREFIX)}"
+    return f"Patient {score.id}"

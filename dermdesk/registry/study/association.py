@@ -33,7 +33,7 @@ class OddsRatio:
 
 def z_scores(features: Features, outcomes: np.ndarray) -> dict[str, np.ndarray]:
     """Each term's coefficient over its error, for a batch of cross-fitted outcomes."""
-    found = {}
+    found: dict[str, np.ndarray] = {}
     for columns, x in _designs(features):
         fit = fit_firth(x, outcomes, tolerance=1e-3)
         found |= {key: (fit.model.terms / fit.errors)[:, term] for key, term in columns.items()}

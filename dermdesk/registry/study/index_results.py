@@ -117,7 +117,7 @@ def separation(
 def index_separations(
     cross_fitted: Profile, apparent: Profile, outcome: np.ndarray, tests: Permutations
 ) -> tuple[Separation, ...]:
-    p = {"hai": tests.hai.p, "imdi": tests.imdi and tests.imdi.p, "bhds": tests.bhds_p}
+    p = {"hai": tests.hai.p, "imdi": tests.imdi.p if tests.imdi else None, "bhds": tests.bhds_p}
     return tuple(
         separation(
             f"{name}, {kind}", getattr(profile, key), outcome, p[key] if tested else math.nan
@@ -138,7 +138,7 @@ def phenotype_rates(
     rates = []
     for place, phenotype in enumerate(PHENOTYPES):
         plain = Count.of(outcome[apparent.phenotype == place])
-        honest = cross_fitted and Count.of(outcome[cross_fitted.phenotype == place])
+        honest = Count.of(outcome[cross_fitted.phenotype == place]) if cross_fitted else None
         first = honest or plain
         if plain.total or first.total:
             rates.append(

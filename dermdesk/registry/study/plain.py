@@ -21,7 +21,7 @@ def plain(value: Any) -> Any:
     if is_dataclass(value):
         return plain({field.name: getattr(value, field.name) for field in fields(value)})
     if isinstance(value, dict):
-        found = {}
+        found: dict[str, Any] = {}
         for key, item in value.items():
             if isinstance(item, Estimate):
                 found |= {key: plain(item.value), f"{key}_interval": plain([item.low, item.high])}

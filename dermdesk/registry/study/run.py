@@ -103,7 +103,7 @@ class StudyRun:
             {
                 "held_out_hai": held_out.profile.hai,
                 "nmps": np.where(invasive, 100 * nmps, np.nan),
-                "conformal_set": np.where(invasive, _set_names(sets), None),
+                "conformal_set": pd.Series(_set_names(sets), self._rows).where(invasive),
             },
             index=self._rows,
         )
@@ -191,7 +191,7 @@ class StudyRun:
             held_out_auc=study.models.performance["hai"].auc.value,
             permutation_p=permutation_p,
             hai=SavedIndex.of_index(indices.hai),
-            imdi=indices.imdi and SavedIndex.of_index(indices.imdi),
+            imdi=SavedIndex.of_index(indices.imdi) if indices.imdi else None,
             models={key: SavedEquation.of(equation) for key, equation in models.items()},
             rule_threshold=rule_threshold,
             conformal_negative_up_to=nodal.limits.negative_up_to,

@@ -49,7 +49,10 @@ class SavedEquation(_Record):
             model.coefficients,
             strict=True,
         )
-        terms = (SavedTerm(**dict(zip(SavedTerm.model_fields, row, strict=True))) for row in rows)
+        terms = (
+            SavedTerm.model_validate(dict(zip(SavedTerm.model_fields, row, strict=True)))
+            for row in rows
+        )
         return cls(intercept=float(model.intercept), terms=tuple(terms))
 
     @property

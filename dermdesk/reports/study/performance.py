@@ -67,8 +67,14 @@ def discrimination_table(models: Models, kfold_auc: Mapping[str, float], note: s
         "Brier score": ".3f",
     }
     rows: list[list[Cell]] = [
-        [MODEL_NAMES[key], each.patients, each.auc, each.pr_auc, each.brier]
-        + [kfold_auc.get(key)] * bool(kfold_auc)
+        [
+            MODEL_NAMES[key],
+            each.patients,
+            each.auc,
+            each.pr_auc,
+            each.brier,
+            *[kfold_auc.get(key)] * bool(kfold_auc),
+        ]
         for key, each in models.items()
     ]
     return Table(
@@ -124,7 +130,7 @@ def performance_tables(models: Models, prevalence: float) -> Iterator[Table]:
         {"Model": TEXT} | {f"At {percent}%": ".3f" for percent in QUOTED_THRESHOLDS},
         [
             ["Biopsy all", *(everyone[percent - 1] for percent in QUOTED_THRESHOLDS)],
-            *([name, *each.net_benefit.values()] for name, each in named.items()),
+            *((name, *each.net_benefit.values()) for name, each in named.items()),
         ],
         "By threshold probability. Biopsying nobody has a net benefit of 0.",
     )
