@@ -13,7 +13,7 @@ def test_every_point_of_the_figure_has_a_site(view):
 
 def test_left_is_the_patients_own_left():
     assert body_map.region_at("front", 0.8, 0.42).name == "Left forearm"
-    assert body_map.region_at("back", 0.8, 0.42).name == "Right forearm"
+    assert body_map.region_at("back", 0.8, 0.42).name == "Right posterior forearm"
 
 
 def test_the_palm_is_only_on_the_front():

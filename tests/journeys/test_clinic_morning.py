@@ -1,8 +1,10 @@
 import datetime as dt
 
-from PySide6.QtCore import Qt
+import pytest
+from PySide6.QtCore import QPoint, Qt
 
 from dermdesk.workspace.records import BodyPoint, Patient
+from ui.followup.scale import RulerView
 from ui.patients.body_map import PlacingMap
 
 NAME = "Ștefania <img src=x> Παπαδοπούλου & Co"
@@ -16,7 +18,7 @@ def test_from_a_new_patient_to_pathology_and_a_report(doctor, workspace, photos,
     (figure,) = doctor.visible(PlacingMap)
     forearm = figure.position(BodyPoint("front", 0.8, 0.42)).toPoint()
     doctor.qtbot.mouseClick(figure, Qt.MouseButton.LeftButton, pos=forearm)
-    assert doctor.field("Place").text() == "Left forearm (front)"
+    assert doctor.field("Place").text() == "Left forearm"
     doctor.press("Save")
 
     doctor.drop(*photos())
@@ -65,7 +67,34 @@ def test_a_follow_up_photo_starts_a_new_visit(doctor, workspace, photos):
     due = workspace.visits.get(lesion.visits[1].id).plan.review_on
     assert due > dt.date.today()
     doctor.menu("Lesion", "Follow-up")
-    assert doctor.desk.record.tabs.follow_up.content.isVisible()
+    view = doctor.desk.record.tabs.follow_up.content
+    assert "Classic score" in doctor.sees()
+    view.left.zoom_by(2)
+    assert view.right.zoom == 2
+    doctor.fill({"View": "Overlay"})
+    assert (view.left.isVisible(), len(view.right.layers)) == (False, 1)
+
+    doctor.drop(photos("globular_nevus")[0])
+    doctor.menu("Lesion", "Follow-up")
+    assert "could not be aligned" in doctor.sees()
+    assert "Classic score" not in doctor.sees()
+
+
+def test_millimetres_appear_only_once_a_scale_is_set(doctor, workspace, photos):
+    doctor.add_patient("Ana Pop", "1")
+    doctor.drop(photos("nevus")[0])
+    assert " mm" not in doctor.sees()
+    doctor.menu("Lesion", "Set the scale from a ruler")
+    (view,) = doctor.visible(RulerView)
+    rect, left = view.photo_rect(), Qt.MouseButton.LeftButton
+    doctor.qtbot.mousePress(view, left, pos=rect.center().toPoint())
+    doctor.qtbot.mouseMove(view, QPoint(round(rect.right()), round(rect.center().y())))
+    doctor.qtbot.mouseRelease(view, left)
+    doctor.fill({"Length": "8,0"})
+    doctor.press("Save")
+    photo = workspace.visits.get(1).dermoscopic
+    assert photo.mm_per_pixel * photo.size[0] == pytest.approx(16, rel=0.01)
+    assert " mm" in doctor.sees()
 
 
 def test_notes_being_typed_stay_with_their_own_patient(doctor, workspace, photos):

@@ -48,7 +48,8 @@ class DermoscopicPane(PhotoPane):
         self._evidence: Evidence | None = None
         self._runner = TaskRunner(self)
         self.heat_map = Choice("Heat map", {})
-        self.heat_map.setFixedWidth(190)
+        self.heat_map.setMinimumWidth(125)
+        self.heat_map.setMaximumWidth(190)
         self.heat_map.view().setMinimumWidth(230)
         self.heat_map.setToolTip("Brighter areas weigh more in the model's answer")
         self.heat_map.activated.connect(self._draw_layers)
@@ -56,7 +57,14 @@ class DermoscopicPane(PhotoPane):
         self.outline = action(self, "Lesion &outline", self._draw_layers, "Ctrl+U", "outline")
         self.outline.setCheckable(True)
         self.fit = action(self, "&Fit the photo", self.view.fit, "Ctrl+0", "fit")
-        for control in self.heat_map, icon_button(self.outline), icon_button(self.fit):
+        self.lesion_size = Label(role="strong")
+        self.lesion_size.setToolTip("Longest diameter and width of the model's outline")
+        for control in (
+            self.lesion_size,
+            self.heat_map,
+            icon_button(self.outline),
+            icon_button(self.fit),
+        ):
             self.header.addWidget(control)
         self.show_evidence(None)
 

@@ -1,5 +1,7 @@
 """The model's weights and its graph of the criteria."""
 
+from textwrap import fill
+
 from PySide6.QtWidgets import QWidget
 
 from dermdesk.checklist.criteria import CRITERIA, label_name
@@ -40,7 +42,7 @@ def _weights(manifest: Manifest) -> Chart | None:
 def _graph(manifest: Manifest) -> Chart | None:
     if not manifest.graph:
         return None
-    names = {key: label_name(key).capitalize() for key in (*manifest.labels, "melanoma")}
+    names = {key: fill(label_name(key).capitalize(), 16) for key in (*manifest.labels, "melanoma")}
     heaviest = max(weight for *_, weight in manifest.graph)
     return node_link_chart(
         "The graph of the criteria",

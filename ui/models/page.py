@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QUrl
-from PySide6.QtGui import QTextDocument
+from PySide6.QtGui import QTextCursor, QTextDocument
 from PySide6.QtWidgets import QTabWidget, QTextBrowser, QWidget
 
 from dermdesk.inference.analyzer import Analyzer
@@ -38,6 +38,19 @@ class _Card(QTextBrowser):
     def show_markdown(self, text: str) -> None:
         features = QTextDocument.MarkdownFeature
         self.document().setMarkdown(text, features.MarkdownDialectGitHub | features.MarkdownNoHTML)
+        self._space_out()
+        self.moveCursor(QTextCursor.MoveOperation.Start)
+
+    def _space_out(self) -> None:
+        """Qt sets Markdown with no air at all, and a style sheet does not reach it."""
+        block = self.document().begin().next()
+        while block.isValid():
+            cursor, layout = QTextCursor(block), block.blockFormat()
+            if cursor.currentTable() is None:
+                layout.setTopMargin(22 if layout.headingLevel() else 4)
+                layout.setBottomMargin(6)
+                cursor.setBlockFormat(layout)
+            block = block.next()
 
 
 class ModelsPage(QWidget):

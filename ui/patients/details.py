@@ -84,7 +84,7 @@ def edit_lesion(
         point = at
         figure.show_pins([*others, Pin(at, numbers.get(lesion.id, len(numbers) + 1), True)])
         if describe and (region := body_map.region_at(at.side, at.x, at.y)):
-            location.setText(f"{region.name} ({at.side})")
+            location.setText(region.name)
             # The figure is too coarse to show these, so only the clinician can know.
             if site.key not in ("nail", "mucosa"):
                 site.choose(region.site)

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QLineEdit
 from dermdesk.errors import InputError
 from dermdesk.workspace.bin import Kind
 from dermdesk.workspace.records import BodyPoint, Lesion, PhotoKind, Visit
+from ui.followup.scale import set_scale
 from ui.patients.details import edit_lesion, edit_patient
 from ui.patients.filing import Destination, DestinationDialog
 from ui.patients.reports import preview_report
@@ -140,8 +141,6 @@ class RecordActions:
         dialog.ask(read, self._session.after_change(lambda _: None))
 
     def _set_scale(self) -> None:
-        from ui.followup.scale import set_scale
-
         assert self._shown.dermoscopic
         set_scale(self._view, self._session, self._shown.dermoscopic)
 

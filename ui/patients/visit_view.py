@@ -28,6 +28,7 @@ class VisitView(LesionView):
         self._session, self._workspace = session, session.workspace
         self.visit: Visit | None = None
         self._runner, self._analysing = TaskRunner(self), TaskRunner(self)
+        self._measuring = TaskRunner(self)
         self.analyse_again = action(self, "Analyse with the current &model", self._analyse)
         self.older_model = Banner("info", "", action_button(self.analyse_again))
         self.provenance = Label(role="caption", wrap=True)
@@ -55,6 +56,25 @@ class VisitView(LesionView):
         elif self.analysis:
             self.show_findings(visit.findings)
         self._show_provenance()
+        self._measure(forget=_photo_ids(visit) != _photo_ids(before))
+
+    def _measure(self, forget: bool) -> None:
+        visit, show = self.visit, self.dermoscopic.lesion_size.setText
+        scaled = visit and visit.dermoscopic and visit.dermoscopic.mm_per_pixel
+        if forget or not scaled:
+            self._measuring.cancel()
+            show("")
+        if visit is None or not scaled:
+            return
+
+        def measure(_: Progress) -> str:
+            from dermdesk.workspace.follow_up import size_at
+
+            size = size_at(self._workspace, visit)
+            return size.describe() if size else ""
+
+        # A damaged file is reported by the fetch that reads it too.
+        self._measuring.start(measure, show, lambda _: show(""))
 
     def _fetch(self, with_photos: bool) -> None:
         visit, workspace = self.visit, self._workspace

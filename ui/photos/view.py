@@ -48,6 +48,10 @@ class PhotoView(QWidget):
         self._grip: QPointF | None = None
         self._runner = TaskRunner(self)
 
+    @property
+    def has_photo(self) -> bool:
+        return bool(self._levels)
+
     def show_photo(self, loaded: LoadedPhoto | None) -> None:
         self.show_image(loaded.preview if loaded else None)
         if loaded and loaded.photo.full_size[0] > loaded.preview.width():

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import partial
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QSizePolicy, QVBoxLayout, QWidget
 
@@ -46,7 +46,8 @@ class SimilarView(QWidget):
         self._visit: Visit | None = None
         self._runner = TaskRunner(self)
         self.own = PhotoView("This lesion")
-        own_card = Card("This lesion", self.own, Label(_CAVEAT, "muted", wrap=True), grow=self.own)
+        self.own.setFixedHeight(150)
+        own_card = Card("This lesion", self.own, Label(_CAVEAT, "muted", wrap=True), STRETCH)
         self.notice = Banner("info")
         self._rows = {source: row(spacing=10) for source in _NONE_YET}
         clinic = Card(
@@ -121,11 +122,15 @@ class SimilarView(QWidget):
         view = PhotoView(f"Similar lesion: {diagnosis}")
         view.setMinimumSize(80, 60)
         view.show_image(picture)
-        name = ElidedLabel(diagnosis, "error" if lesion.diagnosis in MALIGNANT else "strong")
-        origin: QWidget = ElidedLabel(lesion.atlas, "caption")
+        name = Label(diagnosis, "strong" if lesion.diagnosis in MALIGNANT else "body", wrap=True)
+        name.setAlignment(Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignHCenter)
+        name.setFixedHeight(50)
+        atlas = ElidedLabel(lesion.atlas, "caption")
+        atlas.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        origin: QWidget = atlas
         if lesion.patient_id and lesion.lesion_id:
             visit = partial(self.lesion_chosen.emit, lesion.patient_id, lesion.lesion_id)
             origin = link("Synthetic case" if lesion.synthetic else "Open the case", visit)
         for part in view, name, origin:
             part.setSizePolicy(QSizePolicy.Policy.Ignored, part.sizePolicy().verticalPolicy())
-        return column(view, name, origin, spacing=3, grow=view)
+        return column(view, origin, name, spacing=3, grow=view)

@@ -1,6 +1,5 @@
 """The Patients page: a locked gate, or the desk of an unlocked workspace."""
 
-import secrets
 from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -12,7 +11,6 @@ from PySide6.QtWidgets import QApplication, QDialog, QMenu, QStackedWidget
 
 from dermdesk.errors import InputError
 from dermdesk.progress import Progress
-from dermdesk.workspace.keys import RANDOM_SECRET_COST
 from dermdesk.workspace.workspace import Workspace
 from ui.active_model import ActiveModel
 from ui.active_registry import ActiveRegistry
@@ -92,15 +90,12 @@ class WorkspacePage(QStackedWidget):
             return
 
         def prepare(progress: Progress) -> tuple[Workspace, ExitStack]:
-            from dermdesk.example.workspace import fill_example
+            from dermdesk.workspace.example import example_workspace
 
             with ExitStack() as made:
                 folder = Path(made.enter_context(TemporaryDirectory(prefix="dermdesk-example-")))
-                workspace, _ = Workspace.create(
-                    folder, "Example clinician", secrets.token_hex(), True, RANDOM_SECRET_COST
-                )
-                made.enter_context(workspace)
-                fill_example(workspace, self._model.analyzer(), progress)
+                analyzer = self._model.analyzer()
+                workspace = made.enter_context(example_workspace(folder, analyzer, progress))
                 return workspace, made.pop_all()
 
         def show(prepared: tuple[Workspace, ExitStack]) -> None:

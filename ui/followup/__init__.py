@@ -1,0 +1,1 @@
+"""Two visits of one lesion compared, and the scale that gives millimetres."""
