@@ -25,7 +25,7 @@ def bundle_files(folder: Path) -> list[Path]:
 
 @contextmanager
 def staged_bundle(out: Path) -> Iterator[Path]:
-    """A folder to build in. Its files replace those of the bundle in `out` only if all goes well."""
+    """A folder to build in. It replaces the bundle in `out` only if all goes well."""
     if out.exists() and any(out.iterdir()) and not (out / MANIFEST).exists():
         raise InputError(f"{out} holds other files than a model. Choose an empty folder.")
     out.parent.mkdir(parents=True, exist_ok=True)

@@ -86,7 +86,7 @@ def check_agreement(
         with torch.no_grad():
             outputs = network({key: torch.tensor(value)[None] for key, value in batch.items()})
         expected = bundle_outputs(outputs)
-        # One hidden unit at the edge of activity changes the diagnosis map, and nothing else.
+        # One hidden unit at the edge of activity changes the diagnosis map and nothing else.
         for name in given.keys() - {"class_maps"}:
             wanted = expected[name][0].numpy()
             gap = np.abs(given[name] - wanted).max()

@@ -17,6 +17,7 @@ from dermdesk.errors import InputError
 from training.hardware import Hardware
 from training.labels import LabelSpace
 from training.losses import total_loss
+from training.networks.integer import multiply_in_int8
 from training.networks.network import Network
 from training.optimizer import build_optimizer, set_rates
 from training.photos import Batch, targets
@@ -108,8 +109,10 @@ class Trainer:
     def _runnable(self) -> nn.Module:
         if self.recipe.compile:
             for encoder in self.network.encoders():
-                for block in encoder.blocks()[1:]:
-                    block.compile()
+                for layer in encoder.repeated_layers():
+                    if self.hardware.fastest_in_int8:
+                        multiply_in_int8(layer)
+                    layer.compile()
         if self.hardware.processes == 1:
             return self.network
         # A batch with no clinical photo leaves that branch without gradients.

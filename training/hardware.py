@@ -24,6 +24,10 @@ class Hardware:
             return torch.bfloat16 if native else torch.float16
         return torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32
 
+    @property
+    def fastest_in_int8(self) -> bool:
+        return self.precision == torch.float32 and torch.cpu._is_vnni_supported()
+
     def autocast(self) -> torch.autocast:
         mixed = self.precision != torch.float32
         return torch.autocast(self.device.type, self.precision if mixed else None, enabled=mixed)

@@ -83,6 +83,7 @@ class Recipe:
     patience: int = 50
     # The most validation cases of each set scored after an epoch.
     validation_cases: int = 2000
+    # Compile the encoder. On a processor with int8 but no bfloat16, it then multiplies in int8.
     compile: bool = False
     seed: int = 0
     # A run cut short on purpose. Its bundle is marked as a trial.
@@ -135,4 +136,15 @@ def _checked(defaults: Recipe, settings: dict[str, Any]) -> Recipe:
             raise InputError(f"'{key}' takes {' or '.join(map(str, _CHOICES[key]))}, not {value}.")
         if key in _POSITIVE and value < 1:
             raise InputError(f"'{key}' must be at least 1.")
-    return replace(defaults, **settings)
+    recipe = replace(defaults, **settings)
+    if len(recipe.size) != 2 or any(type(side) is not int or side < 14 for side in recipe.size):
+        raise InputError("'size' takes a width and a height in pixels, like [224, 224].")
+    if recipe.width % 4:
+        raise InputError("'width' must be a multiple of 4, the number of attention heads.")
+    if not recipe.sources or any(
+        type(share) not in (int, float) or share <= 0 for share in recipe.sources.values()
+    ):
+        raise InputError("'sources' takes a share above 0 for each set, like {derm7pt = 1.0}.")
+    if not {"encoder", "pyramid"} & set(recipe.tracks):
+        raise InputError("'tracks' needs encoder, pyramid or both.")
+    return recipe

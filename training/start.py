@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from dermdesk.errors import InputError
 from training.design import Design, untrained_network
 from training.fit import Trainer
 from training.hardware import claim_hardware
@@ -12,6 +13,8 @@ from training.sampling import recipe_cases
 
 
 def fit_recipe(recipe: Recipe, data: Path, run: Run) -> None:
+    if not recipe.heads:
+        raise InputError(f"The recipe {recipe.name} has no heads to train. Set 'heads'.")
     every_case = recipe_cases(recipe, data)
     cases = [case for case in every_case if case.split != "test"]
     design = Design.plan(recipe, cases)

@@ -30,6 +30,6 @@ class Case:
 
 
 def split_of(group_id: str) -> Split:
-    """The split of a patient or lesion. It depends on the id alone, so new cases move no old one."""
+    """A patient's or lesion's split. It depends on the id alone, so new cases move no old one."""
     bucket = int(hashlib.sha256(group_id.encode()).hexdigest(), 16) % 10
     return "test" if bucket < 2 else "validation" if bucket == 2 else "train"

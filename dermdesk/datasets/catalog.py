@@ -64,9 +64,16 @@ def read_cases(folder: Path, sources: tuple[str, ...] = tuple(SOURCES)) -> list[
         for name in sources
         for place in places
         if any(place.glob(SOURCES[name].marker))
-        for case in SOURCES[name].read(place)
+        for case in _read(SOURCES[name], place)
     ]
     if not cases:
         expected = ", ".join(f"{SOURCES[name].title} ({SOURCES[name].marker})" for name in sources)
         raise InputError(f"{folder} holds none of these sets: {expected}.")
     return cases
+
+
+def _read(source: Source, folder: Path) -> list[Case]:
+    try:
+        return list(source.read(folder))
+    except (KeyError, ValueError) as error:
+        raise InputError(f"{folder} is not laid out as {source.title} is: {error}.") from error

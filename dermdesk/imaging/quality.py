@@ -5,14 +5,18 @@ from numpy.typing import NDArray
 
 SMALLEST_SIDE = 150
 
-_GREYSCALE, _BLANK, _DARK, _WASHED_OUT, _BLURRED = 2.0, 2.5, 45, 245, 0.2
+# In grey levels of 255.
+_GREYSCALE, _BLANK, _DARK, _WASHED_OUT = 2.0, 2.5, 45, 245
+# The detail that rounding and compression leave in a photo that has none.
+_ROUNDING_NOISE = 1.0
+_BLURRED = 0.14
 
 
 def pixel_fault(pixels: NDArray[np.uint8], size: tuple[int, int]) -> str | None:
     """What is wrong, to follow "The photo". `pixels` are a network's input, cut from `size`."""
     if min(size) < SMALLEST_SIDE:
         return (
-            f"is too small: {size[0]} × {size[1]} pixels, where {SMALLEST_SIDE} are needed each way"
+            f"is too small ({size[0]} × {size[1]} pixels; each side needs {SMALLEST_SIDE})"
         )
     red, green, blue = pixels.astype(np.float32).transpose(2, 0, 1)
     grey = (red + green + blue) / 3
@@ -30,7 +34,7 @@ def pixel_fault(pixels: NDArray[np.uint8], size: tuple[int, int]) -> str | None:
 
 
 def sharpness(grey: NDArray[np.float32]) -> float:
-    """Fine detail as a share of coarser detail, in the middle of the photo. Contrast cancels out."""
+    """Fine detail as a share of coarser detail, in the middle of the photo."""
     rows, columns = (length // 6 for length in grey.shape)
     middle = grey[rows:-rows, columns:-columns]
     # Averaging 2 × 2 pixels first keeps sensor noise and JPEG blocks from passing as detail.
@@ -42,4 +46,4 @@ def sharpness(grey: NDArray[np.float32]) -> float:
         down = middle[double:, inner] + middle[:-double, inner]
         return float(np.sqrt(np.mean((across + down - 4 * middle[inner, inner]) ** 2)))
 
-    return detail(2) / max(detail(6), 1e-6)
+    return max(0.0, detail(2) - _ROUNDING_NOISE) / max(detail(6), 1e-6)

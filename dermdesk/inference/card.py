@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from dermdesk.checklist.criteria import CRITERIA
 from dermdesk.inference.assessment import TRIAL_NOTICE, percent
 from dermdesk.inference.manifest import Manifest
-from dermdesk.inference.results import output_name, points, result_tables
+from dermdesk.inference.results import output_name, result_tables
 
 _USE = (
     "For research on dermoscopic photos of single skin lesions, read by a clinician. It does not "
-    "replace an examination or a biopsy, and a result below the threshold does not exclude melanoma."
+    "replace an examination or a biopsy. A result below the threshold does not exclude melanoma."
 )
 _LIMITS = (
     "The public sets hold lesions that specialists chose to photograph, nearly all on light skin. "
@@ -18,7 +18,7 @@ _LIMITS = (
     "The checklist was not made for the face, palms, soles, nails or mucosa, and amelanotic and "
     "nodular melanomas can show none of its criteria.",
     "It knows only its listed diagnoses. A rare tumour is scored as whichever it most resembles.",
-    "Another camera or case mix can shift its probabilities. Check them against your own pathology.",
+    "Another camera or case mix can shift its probabilities. Check them against pathology.",
 )
 
 
@@ -89,8 +89,8 @@ def _failures(manifest: Manifest) -> list[str]:
         if criteria := [key for key in manifest.labels if key in labels]:
             weakest = min(criteria, key=lambda key: labels[key]["sensitivity"][0])
             lines.append(
-                f"{title}: “{_plain(output_name(weakest))}” is the line most often missed, found in "
-                f"{points(labels[weakest]['sensitivity'][:1] + [None, None])}% of the lesions that have it."
+                f"{title}: the line most often missed is “{_plain(output_name(weakest))}”, called "
+                f"present in {labels[weakest]['sensitivity'][0]:.0%} of the lesions that have it."
             )
     return [*lines, *_LIMITS]
 

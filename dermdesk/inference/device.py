@@ -33,7 +33,7 @@ def known_photo(size: tuple[int, int]) -> Pixels:
 
 
 def answer_error(engine: Engine, size: tuple[int, int], known: np.ndarray) -> float:
-    """How far the encoder's summary of the test card is from the known one, relative to its size."""
+    """The relative error of the encoder's summary of the known photo."""
     return float(
         np.linalg.norm(engine.summarise(known_photo(size)) - known) / np.linalg.norm(known)
     )

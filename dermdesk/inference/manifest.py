@@ -45,7 +45,7 @@ class Manifest:
 
     @property
     def sha256(self) -> str:
-        """Covers the files and all that a score depends on. Recording results leaves it as it is."""
+        """Covers the files and all that a score depends on, but not the recorded results."""
         return content_digest(asdict(self) | {"format": FORMAT})
 
     @property

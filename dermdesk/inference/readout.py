@@ -91,7 +91,7 @@ class Readout:
     # With both photos, the shares of the dermoscopic and the clinical logits.
     pair_shares: np.ndarray
     gate: Gate
-    # The float encoder's summary of the test card, and the relative error that is allowed.
+    # The float encoder's summary of the known photo, and the relative error that is allowed.
     known_answer: np.ndarray
     tolerance: np.ndarray
 

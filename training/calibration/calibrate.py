@@ -96,7 +96,7 @@ def _classes(
 
 
 def _carried_over(manifest: Manifest, case_mix: dict[str, float]) -> dict[str, float]:
-    """The old thresholds, moved with the odds of the case mix so that they flag the same lesions."""
+    """The old thresholds, moved with the case mix so that they flag the same lesions."""
     old, new = estimates(manifest.case_mix), estimates(case_mix)
     return {
         name: float(sigmoid(logit(threshold) + logit(new[name]) - logit(old[name])))

@@ -117,7 +117,7 @@ def _occlusion(analyzer: Analyzer, outcomes: list[Outcome]) -> dict[str, dict[st
         return ((prediction.criteria or {}) | (prediction.diagnoses or {})).get(key)
 
     def one(job: tuple[Outcome, str]) -> list[float | None]:
-        (outcome, name), photo = job, _photo(job[0].case)
+        photo, name = _photo(job[0].case), job[1]
         analysis, pixels = analyzer.analyze(photo), np.asarray(photo.image)
         assert analysis.evidence
         diagnoses = analysis.prediction.diagnoses or {}
@@ -163,7 +163,7 @@ def _covered(photo: Photo, pixels: np.ndarray, area: np.ndarray) -> Photo:
 
 
 def _neighbours(analyzer: Analyzer, outcomes: list[Outcome], train: list[Case]) -> dict[str, Any]:
-    """For each set: how often a lesion's nearest training lesions, from all sets, share its diagnosis."""
+    """How often a lesion's nearest training lesions, from all sets, share its diagnosis."""
     library, size = evenly(train, _LIBRARY), analyzer.bundle.manifest.size
     if len(library) < _NEIGHBOURS:
         return {}

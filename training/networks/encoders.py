@@ -37,6 +37,10 @@ class Encoder(nn.Module):
         """The parts that hold weights, from the input upwards."""
         raise NotImplementedError
 
+    def repeated_layers(self) -> list[nn.Module]:
+        """The parts that are worth compiling."""
+        return self.blocks()[1:]
+
 
 def normalise(photos: Tensor) -> Tensor:
     mean, spread = (torch.tensor(values, device=photos.device) for values in (_MEAN, _SPREAD))
@@ -64,7 +68,7 @@ def _moments(tokens: Tensor) -> list[Tensor]:
 
 
 class VisionTransformer(Encoder):
-    """A transformers model with DINOv2's layout. The stages end at 1/2, 3/4 and all of its depth."""
+    """A transformers model with DINOv2's layout. Stages end at 1/2, 3/4 and all of its depth."""
 
     def __init__(self, model: nn.Module) -> None:
         super().__init__()
@@ -79,6 +83,9 @@ class VisionTransformer(Encoder):
 
     def blocks(self) -> list[nn.Module]:
         return [self.embeddings, *self.layers[:-1], nn.ModuleList([self.layers[-1], self.norm])]
+
+    def repeated_layers(self) -> list[nn.Module]:
+        return list(self.layers)
 
     def fix_size(self, photo: Tensor) -> None:
         """Resample the position embeddings now, so that an exported graph does not on every run."""
