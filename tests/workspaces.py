@@ -52,3 +52,13 @@ def add_case(workspace, seed=1, name="Ana Müller", result=None, date=DAY):
     lesion = workspace.lesions.add(Lesion(patient.id, site="trunk"))
     visit = workspace.visits.add(lesion.id, date, incoming(seed), analysis=result)
     return patient, lesion, visit
+
+
+def contents(folder):
+    return {p.relative_to(folder): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
+
+
+def flip_a_bit(path):
+    data = bytearray(path.read_bytes())
+    data[len(data) // 2] ^= 1
+    path.write_bytes(data)
