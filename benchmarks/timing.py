@@ -20,7 +20,8 @@ class Case:
 
     feature: str
     size: str
-    run: Callable[[], object]
+    # The work to time, or the seconds that the module has measured itself.
+    run: Callable[[], object] | float
     # The usual way of doing the same job, and its name.
     baseline: Callable[[], object] | None = None
     baseline_name: str = ""

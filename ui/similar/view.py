@@ -16,7 +16,7 @@ from ui.photos.view import PhotoView
 from ui.similar.index import SimilarIndex, similar_lesions
 from ui.tasks import TaskRunner
 from ui.widgets.controls import action_button, link
-from ui.widgets.layout import Card, clear, column, row
+from ui.widgets.layout import STRETCH, Card, clear, column, row
 from ui.widgets.notices import Banner, EmptyState
 from ui.widgets.text import ElidedLabel, Label
 from ui.workspace.session import Session

@@ -1,0 +1,65 @@
+"""The shipped model in ONNX Runtime, beside the same network in eager PyTorch."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.lesion_files import SIZES, read_pair, write_pair
+from benchmarks.timing import Case
+from dermdesk.imaging.preprocess import frame
+from dermdesk.inference.analyzer import Analyzer
+from dermdesk.inference.engine import Pixels
+from dermdesk.inference.manifest import Manifest
+
+
+def eager(manifest: Manifest, dermoscopic: Pixels, clinical: Pixels) -> Callable[[], object]:
+    """Every view in one batch. Its weights are random, which changes no time."""
+    import torch
+
+    from training.design import Design
+    from training.labels import LabelSpace
+    from training.networks.encoders import Features, build_encoder
+    from training.recipe import Recipe
+
+    recipe, nodes = Recipe(**manifest.recipes[-1]), tuple(manifest.conditional)
+    space = LabelSpace(manifest.labels, nodes=nodes, classes=manifest.classes)
+    design = Design(recipe, space, [list(row.values()) for row in manifest.conditional.values()])
+    network = design.network(build_encoder(recipe, "random"), design.vectors("random")).eval()
+    views = manifest.views
+    photos = torch.tensor(np.stack([dermoscopic] * views + [clinical]))
+    own, close_up = slice(views), [views] * views
+
+    @torch.inference_mode()
+    def run() -> object:
+        maps, summary = network.encoder(photos)
+        first, second = (
+            Features([m[rows] for m in maps], summary[rows]) for rows in (own, close_up)
+        )
+        return network.read(first, photos[own], second, photos[close_up], torch.ones(views).bool())
+
+    return run
+
+
+def cases(folder: Path) -> Iterator[Case]:
+    analyzer = Analyzer()
+    engine, manifest = analyzer.engine, analyzer.bundle.manifest
+    for name in "768×512", "12 MP", "100 MP":
+        paths = write_pair(folder, SIZES[name])
+        yield Case(
+            "Files to result, model loaded",
+            f"two JPEGs of {name}",
+            partial(lambda paths: analyzer.analyze(*read_pair(paths)), paths),
+            target_s=0.6 if name == "12 MP" else None,
+            repeats=5,
+        )
+    pixels = [frame(photo.image).apply(photo.image, manifest.size) for photo in read_pair(paths)]
+    yield Case(
+        f"The network ({analyzer.precision}, {analyzer.device})",
+        "one pair",
+        lambda: engine.read(*engine.encode(*pixels)),
+        eager(manifest, *pixels),
+        "eager PyTorch, on the CPU",
+        repeats=9,
+    )
