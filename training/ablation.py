@@ -51,7 +51,7 @@ def ablate(recipe: Recipe, data: Path, out: Path, seeds: int) -> list[ResultTabl
     cases = subset(every, "train", _MOST) + subset(every, "validation", _MOST)
     labelled = [case for case in cases if CRITERION_KEYS[0] in case.labels]
     others = [replace(c, clinical=None) for c in cases if CRITERION_KEYS[0] not in c.labels]
-    studies = {
+    studies: dict[str, tuple[list[Case], dict[str, Any], dict[str, Any], list[str]]] = {
         "The checklist network": (
             labelled, CHECKLIST, {"heads": ["checklist"]}, ["Mean AUC", "Melanoma AUC"],
         ),

@@ -68,7 +68,7 @@ def export_run(run: Run, data: Path, out: Path) -> None:
             next(steps), next(steps), np.array([1.0, 0.0]), gate, known, np.array(tolerance)
         )
         # No one set's mix is a clinic's, so the probabilities assume the mean of them.
-        mix = np.mean(list(set_mixes(train, manifest.classes).values()) or [[]], axis=0)
+        mix = np.mean(list(set_mixes(train, manifest.classes).values()) or [np.empty(0)], axis=0)
         seal(
             *calibrate(manifest, readout, observed, assign_folds(observed.cases, seen), mix), folder
         )
@@ -92,7 +92,7 @@ def check_agreement(
             gap = np.abs(given[name] - wanted).max()
             if not gap <= _AGREEMENT * max(1, np.abs(wanted).max() / 4):
                 raise InputError(
-                    f"No bundle was written: ONNX Runtime and torch differ by {gap:.3g} in '{name}'."
+                    f"No bundle was written: ONNX Runtime and torch differ by {gap:.3g} in {name}."
                 )
 
 

@@ -38,7 +38,8 @@ class _State:
 
     @property
     def epochs_since_best(self) -> int:
-        return int(np.argmax([epoch["score"] for epoch in self.curves[::-1]])) if self.curves else 0
+        scores = [epoch["score"] for epoch in self.curves]
+        return len(scores) - 1 - int(np.argmax(scores)) if scores else 0
 
 
 class Trainer:

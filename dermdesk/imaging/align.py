@@ -167,7 +167,7 @@ def _agree(first: _View, second: _View, matrix: Matrix, on_skin: bool) -> bool:
     return len(agreeing) >= _FEWEST_TILES and bool(np.mean(agreeing) >= _AGREEING_SHARE)
 
 
-def _zoom(matrix: Matrix) -> float:
+def _zoom(matrix: NDArray) -> float:
     return math.hypot(matrix[0, 0], matrix[0, 1])
 
 

@@ -74,7 +74,7 @@ def cut_off(lesion: Region, field: Region | None = None) -> bool:
 
 
 def visible(image: Image.Image, shape: tuple[int, ...]) -> Region:
-    return field_of_view(np.asarray(image.convert("RGB").resize(shape[::-1])))
+    return field_of_view(np.asarray(image.convert("RGB").resize((shape[1], shape[0]))))
 
 
 def colour_against_skin(

@@ -15,9 +15,7 @@ _BLURRED = 0.14
 def pixel_fault(pixels: NDArray[np.uint8], size: tuple[int, int]) -> str | None:
     """What is wrong, to follow "The photo". `pixels` are a network's input, cut from `size`."""
     if min(size) < SMALLEST_SIDE:
-        return (
-            f"is too small ({size[0]} × {size[1]} pixels; each side needs {SMALLEST_SIDE})"
-        )
+        return f"is too small ({size[0]} × {size[1]} pixels; each side needs {SMALLEST_SIDE})"
     red, green, blue = pixels.astype(np.float32).transpose(2, 0, 1)
     grey = (red + green + blue) / 3
     if np.percentile(np.maximum(red, grey)[::2, ::2], 95) < _DARK:
@@ -36,9 +34,9 @@ def pixel_fault(pixels: NDArray[np.uint8], size: tuple[int, int]) -> str | None:
 def sharpness(grey: NDArray[np.float32]) -> float:
     """Fine detail as a share of coarser detail, in the middle of the photo."""
     rows, columns = (length // 6 for length in grey.shape)
-    middle = grey[rows:-rows, columns:-columns]
+    cut = grey[rows:-rows, columns:-columns]
     # Averaging 2 × 2 pixels first keeps sensor noise and JPEG blocks from passing as detail.
-    middle = (middle[:-1, :-1] + middle[1:, :-1] + middle[:-1, 1:] + middle[1:, 1:]) / 4
+    middle = (cut[:-1, :-1] + cut[1:, :-1] + cut[:-1, 1:] + cut[1:, 1:]) / 4
 
     def detail(step: int) -> float:
         inner, double = slice(step, -step), 2 * step

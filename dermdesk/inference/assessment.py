@@ -63,7 +63,8 @@ class Assessment:
             }
             for line in self.lines
         }
-        return {
+        shares = prediction.diagnoses
+        result: dict[str, Any] = {
             "status": "unsuitable" if prediction.unsuitable else "ok",
             "warnings": list(self.warnings),
             "criteria": criteria if any(line.source for line in self.lines) else None,
@@ -72,8 +73,7 @@ class Assessment:
             "checklist_probability": self.checklist_probability,
             "melanoma_probability": prediction.melanoma_probability,
             "malignant_probability": prediction.malignant_probability,
-            "diagnoses": prediction.diagnoses
-            and {k: prediction.diagnoses.get(k) for k in DIAGNOSES},
+            "diagnoses": {key: shares.get(key) for key in DIAGNOSES} if shares else None,
             "suspicious": self.suspicious,
             "reasons": list(self.reasons),
             "model": {
@@ -83,7 +83,8 @@ class Assessment:
                 "trial": model.trial,
             },
             "device": prediction.device,
-        } | ({"attributes": prediction.attributes} if prediction.attributes else {})
+        }
+        return result | ({"attributes": prediction.attributes} if prediction.attributes else {})
 
 
 def percent(probability: float) -> str:

@@ -111,7 +111,8 @@ class Readout:
         for name, part in vars(self).items():
             nested = isinstance(part, Linear | Gate)
             arrays |= {f"{name}.{k}": v for k, v in vars(part).items()} if nested else {name: part}
-        np.savez(path, **{name: np.asarray(values, np.float32) for name, values in arrays.items()})
+        arrays = {name: np.asarray(values, np.float32) for name, values in arrays.items()}
+        np.savez(path, **arrays)
 
     @staticmethod
     def load(path: Path) -> "Readout":

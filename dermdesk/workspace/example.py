@@ -32,15 +32,15 @@ _PLACES = {
 }
 _MM_PER_PIXEL = 0.02
 
-_Drawn = tuple[IncomingPhoto, IncomingPhoto, Analysis | None]
+_Drawn = tuple[IncomingPhoto, IncomingPhoto, Analysis]
 
 
-def example_workspace(folder: Path, analyzer: "Analyzer | None", progress: Progress) -> Workspace:
+def example_workspace(folder: Path, analyzer: "Analyzer", progress: Progress) -> Workspace:
     """Nobody knows its passphrase, so it cannot be opened a second time."""
 
     def draw(visit: ExampleVisit) -> _Drawn:
         files = [(data, f"synthetic-{n}.jpg") for n, data in enumerate(visit.files(), 1)]
-        analysis = analyzer and analyzer.analyze(*(decode_photo(*file) for file in files))
+        analysis = analyzer.analyze(*(decode_photo(*file) for file in files))
         return receive_bytes(*files[0]), receive_bytes(*files[1]), analysis
 
     visits = [visit for lesion in EXAMPLE_LESIONS for visit in lesion.visits]

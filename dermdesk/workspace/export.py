@@ -161,11 +161,11 @@ def _analysis_lines(visit: Visit) -> Iterator[str]:
 
 def _write_registries(workspace: Workspace, folder: Path) -> None:
     for stored in workspace.registries.all():
-        from dermdesk.registry.reading.clean import write_clean
+        from dermdesk.registry.reading.clean import clean_csv
 
         make_folder(folder)
         path = folder / f"{stored.id}-{_safe(PurePath(stored.name).stem)}.csv"
-        write_clean(workspace.registries.load(stored.id), path)
+        path.write_bytes(clean_csv(workspace.registries.load(stored.id)))
 
 
 def _write_table(path: Path, lines: list[_Line]) -> None:

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, TypeAlias
 
 from sqlcipher3 import dbapi2 as sqlite
 
@@ -20,8 +20,8 @@ from dermdesk.workspace.keys import seal, unseal
 DATABASE = "records.db"
 FILES = "files"
 
-Connection = sqlite.Connection
-Row = sqlite.Row
+Connection: TypeAlias = sqlite.Connection
+Row: TypeAlias = sqlite.Row
 Action = Literal["signed in", "viewed", "changed", "deleted", "restored", "erased", "exported"]
 
 

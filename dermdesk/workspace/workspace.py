@@ -165,7 +165,8 @@ class Workspace:
         clinician = keys.find(clinician) or clinician_name(clinician)
         slot = passphrase_slot(key, passphrase)
         with ExitStack() as opened:
-            workspace = opened.enter_context(cls(folder, keys, clinician, key, guest=False))
+            workspace = cls(folder, keys, clinician, key, guest=False)
+            opened.callback(workspace.close)
             workspace.audit.record("changed", "own passphrase, with the recovery key")
             keys.clinicians[clinician] = slot
             keys.write(folder)

@@ -12,7 +12,9 @@ from PIL import ExifTags, Image
 from dermdesk.checklist.findings import Findings
 from dermdesk.datasets.catalog import read_cases
 from dermdesk.errors import InputError
+from dermdesk.example.registry import synthetic_registry
 from dermdesk.progress import Progress
+from dermdesk.registry.reading.reader import read_registry
 from dermdesk.workspace.camera_folder import CameraFolder
 from dermdesk.workspace.export import export
 from dermdesk.workspace.import_cells import DateColumn, site_of
@@ -81,7 +83,9 @@ def test_the_camera_folder_takes_a_finished_file_once(workspace, tmp_path):
 def test_an_export_holds_the_originals_and_can_be_imported(workspace, tmp_path):
     patient, _, visit = add_case(workspace, name="=SUM(A1)", result=analysis())
     workspace.patients.update(replace(patient, code="../007"))
+    workspace.registries.save(synthetic_registry(12))
     export(workspace, tmp_path / "out", Progress())
+    assert len(read_registry(next((tmp_path / "out" / "registries").iterdir())).frame) == 12
     with (tmp_path / "out" / "visits.csv").open(encoding="utf-8-sig") as file:
         (row,) = csv.DictReader(file)
     assert (row["patient_name"], row["melanoma_probability"]) == ("'=SUM(A1)", "0.6")

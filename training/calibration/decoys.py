@@ -32,8 +32,8 @@ def document(size: tuple[int, int], random: np.random.Generator) -> Pixels:
         (height, width, 3), _colour(random, *((20, 80) if dark else (190, 256))), np.uint8
     )
     for _ in range(random.integers(0, 6)):
-        corners = random.integers(0, (width, height), (2, 2)).tolist()
-        cv2.rectangle(page, *corners, _colour(random), int(random.choice([-1, 1, 2])))
+        first, second = random.integers(0, (width, height), (2, 2)).tolist()
+        cv2.rectangle(page, first, second, _colour(random), int(random.choice([-1, 1, 2])))
     scale, ink = (
         np.exp(random.uniform(-1.3, 0.5)),
         _colour(random, *((170, 256) if dark else (0, 90))),
@@ -42,8 +42,8 @@ def document(size: tuple[int, int], random: np.random.Generator) -> Pixels:
         line = "".join(random.choice(_LETTERS, int(random.uniform(12, 34) / scale)))
         cv2.putText(page, line, (30, int(y)), cv2.FONT_HERSHEY_SIMPLEX, scale, ink, 1, cv2.LINE_AA)
     turn = cv2.getRotationMatrix2D(size, random.choice([0, 90]) + random.normal(0, 3), 1)
-    page = cv2.warpAffine(page, turn, (width, height), borderMode=cv2.BORDER_REFLECT)
-    return np.asarray(cv2.resize(page, size, interpolation=cv2.INTER_AREA), np.uint8)
+    turned = cv2.warpAffine(page, turn, (width, height), borderMode=cv2.BORDER_REFLECT)
+    return np.asarray(cv2.resize(turned, size, interpolation=cv2.INTER_AREA), np.uint8)
 
 
 def scene(size: tuple[int, int], random: np.random.Generator) -> Pixels:

@@ -65,7 +65,7 @@ def gate_examples(engine: Engine, size: Size, train: list[Case]) -> dict[str, np
             *[partial(_drawn, 1)] * (12 if close_ups else 0),
         ],
         "no_lesion": [partial(_bare_skin, case.dermoscopic) for case in evenly(moles, 500)],
-        "not_skin": [decoys.document] * 80 + [decoys.scene] * 160,
+        "not_skin": [*[decoys.document] * 80, *[decoys.scene] * 160],
     }
     jobs = [(kind, maker) for kind, own in makers.items() for maker in own]
 

@@ -15,7 +15,8 @@ from dermdesk.imaging.preprocess import ANALYSIS_SIDE, frame
 from dermdesk.inference.engine import Engine, Pixels
 from dermdesk.inference.runtime import usable_cores
 
-_Item, _Result = TypeVar("_Item"), TypeVar("_Result")
+_Item = TypeVar("_Item")
+_Result = TypeVar("_Result")
 
 
 def each(work: Callable[[_Item], _Result], items: Sequence[_Item], title: str) -> Iterator[_Result]:

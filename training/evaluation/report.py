@@ -143,7 +143,7 @@ def _learned(manifest: Manifest) -> list[Chart]:
         node_link_chart("The pruned graph", names, edges, directed=True),
     ]
     if manifest.checklist and manifest.nevi_weights:
-        series = {
+        series: dict[str, list[float]] = {
             "Classic": [criterion.points for criterion in CRITERIA],
             "Learned against all lesions": list(manifest.checklist.weights.values()),
             "Learned against nevi": list(manifest.nevi_weights.values()),

@@ -25,7 +25,7 @@ from training.sampling import evenly
 _Change = Callable[[augment.Pixels, np.random.Generator], augment.Pixels]
 
 CHANGES: dict[str, _Change] = {
-    "Mirrored and turned": lambda pixels, random: np.rot90(pixels[::-1], random.integers(4)),
+    "Mirrored and turned": lambda pixels, random: np.rot90(pixels[::-1], int(random.integers(4))),
     "Dark vignette": augment.vignette,
     "Ruler": augment.ruler,
     "Ink": augment.ink,

@@ -1,5 +1,7 @@
 """The checklist paper's network above its encoders."""
 
+from typing import cast
+
 import numpy as np
 import torch
 from numpy.typing import NDArray
@@ -100,12 +102,14 @@ class ChecklistHead(nn.Module):
         # Equations 4 and 5 and the classifier are linear, so they fold into one reading vector
         # for each node and branch. It can then be applied to every place in the photo as well.
         gates = 1.0 if self.graph is None else self.graph(self.vectors)[:, None]
-        readers = [gates * (self.classifier @ branch.weight) for branch in self.branches]  # type: ignore[operator]
-        logits = self.bias + sum(
+        branches = cast(list[nn.Linear], list(self.branches))
+        readers = [gates * (self.classifier @ branch.weight) for branch in branches]
+        votes = [
             torch.einsum("bw,ngw->bng", self.dropout(vector), reader)
-            + self.classifier @ branch.bias  # type: ignore[operator]
-            for vector, reader, branch in zip(refined, readers, self.branches, strict=True)
-        ) / len(readers)
+            + self.classifier @ branch.bias
+            for vector, reader, branch in zip(refined, readers, branches, strict=True)
+        ]
+        logits = self.bias + torch.stack(votes).mean(dim=0)
         # One small streak is enough, so the places with the most evidence count for most.
         evidence = torch.einsum("bhxw,ngw->bnghx", fine, readers[0]).float()
         places = evidence.flatten(3)

@@ -148,7 +148,7 @@ def build_encoder(recipe: Recipe, weights: Weights) -> Encoder:
             from transformers import AutoConfig, AutoModel
 
             # Plain attention trains faster on a CPU than the fused kind, and exports as it is.
-            plain = {"attn_implementation": "eager"}
+            plain: dict[str, Any] = {"attn_implementation": "eager"}
             if pretrained:
                 return VisionTransformer(AutoModel.from_pretrained(name, **plain))
             config = AutoConfig.from_pretrained(name)

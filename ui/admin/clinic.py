@@ -29,7 +29,8 @@ class ClinicDialog(FormDialog):
         self.address = self.form.add("Address", QPlainTextEdit(tabChangesFocus=True))
         self.address.setPlainText(clinic.address)
         self.address.setFixedHeight(84)
-        self.idle = QSpinBox(maximum=480, suffix=" minutes", specialValueText="Never")
+        self.idle = QSpinBox(maximum=480, suffix=" minutes")
+        self.idle.setSpecialValueText("Never")
         self.idle.setValue(clinic.idle_minutes)
         self.form.add("Lock when idle for", self.idle)
         self.camera = QLineEdit(

@@ -130,7 +130,7 @@ def performance_tables(models: Models, prevalence: float) -> Iterator[Table]:
         {"Model": TEXT} | {f"At {percent}%": ".3f" for percent in QUOTED_THRESHOLDS},
         [
             ["Biopsy all", *(everyone[percent - 1] for percent in QUOTED_THRESHOLDS)],
-            *((name, *each.net_benefit.values()) for name, each in named.items()),
+            *([name, *each.net_benefit.values()] for name, each in named.items()),
         ],
         "By threshold probability. Biopsying nobody has a net benefit of 0.",
     )

@@ -1,0 +1,36 @@
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+from PIL import Image, ImageDraw, ImageOps
+
+from dermdesk.imaging.preprocess import frame
+
+SKIN = (220, 180, 160)
+
+
+@given(
+    st.tuples(st.integers(100, 300), st.integers(100, 300)), st.tuples(*[st.integers(0, 90)] * 4)
+)
+def test_a_black_border_is_trimmed(size, border):
+    framing = frame(ImageOps.expand(Image.new("RGB", size, SKIN), border))
+    assert framing.box == (*border[:2], border[0] + size[0], border[1] + size[1])
+
+
+def test_a_round_field_is_cut_out_and_a_black_lesion_at_the_edge_is_kept():
+    field, edge = Image.new("RGB", (600, 400)), Image.new("RGB", (600, 400), SKIN)
+    ImageDraw.Draw(field).circle((300, 200), 150, SKIN)
+    ImageDraw.Draw(edge).circle((20, 200), 150, "black")
+    assert np.abs(np.subtract(frame(field).box, (150, 50, 450, 350))).max() <= 3
+    assert frame(edge).box == (0, 0, 600, 400)
+
+
+@given(st.booleans(), st.integers(30, 170), st.integers(30, 270))
+def test_a_map_of_the_input_lands_where_the_photo_shows_it(landscape, x, y):
+    photo = Image.new("RGB", (200, 300), SKIN)
+    ImageDraw.Draw(photo).circle((x, y), 12, (80, 50, 40))
+    photo = ImageOps.expand(photo, (40, 0, 0, 20))
+    photo = photo.transpose(Image.ROTATE_90) if landscape else photo
+    framing = frame(photo)
+    dark = (framing.apply(photo, (120, 80))[..., 0] < 150).astype(np.float32)
+    restored = np.argwhere(framing.restore(dark, max(photo.size)) > 0.5).mean(axis=0)
+    assert np.abs(restored - np.argwhere(np.asarray(photo)[..., 0] == 80).mean(axis=0)).max() < 2

@@ -1,0 +1,89 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from dermdesk.checklist.criteria import CRITERION_KEYS
+from dermdesk.inference.readout import softmax
+from dermdesk.stats.calibration import expected_calibration_error
+from dermdesk.stats.logistic import sigmoid
+from tests.predictions import CHECKLIST
+from training.calibration.classes import calibrate_classes
+from training.calibration.criteria import calibrate_checklist, calibrate_labels
+from training.calibration.thresholds import catching
+from training.sampling import schedule
+
+
+def test_a_threshold_catches_95_percent_of_new_cancers():
+    random = np.random.default_rng(0)
+    for count in 19, 45, 200:
+        missed = np.mean([catching(random.random(count)) for _ in range(2000)])
+        assert 0.035 < missed < 0.052
+    assert catching(random.random(18)) is None
+
+
+def test_overconfident_labels_are_calibrated_and_noise_adds_nothing():
+    random = np.random.default_rng(0)
+    true = random.normal(-1, 1.5, (1500, 2))
+    truth = (random.random(true.shape) < sigmoid(true)).astype(float)
+    truth[::7, 0] = np.nan
+    step, _ = calibrate_labels(
+        3 * true + 2, random.normal(size=(1500, 8)), truth, np.arange(1500) % 5
+    )
+    assert np.abs(step(3 * true + 2, np.zeros(8)) - true).mean() < 0.15
+
+
+def test_class_logits_are_calibrated_free_of_each_sets_mix():
+    random = np.random.default_rng(0)
+    true, priors = (
+        random.normal(0, 1.5, (2000, 3)),
+        np.log([[0.8, 0.1, 0.1], [0.1, 0.3, 0.6]] * 1000),
+    )
+    truth = (softmax(true + priors).cumsum(axis=1) < random.random((2000, 1))).sum(axis=1)
+    raw, summaries = 2 * true + [1, 0, 0], random.normal(size=(2000, 4))
+    step, _ = calibrate_classes(raw, summaries, truth, priors, np.arange(2000) % 5)
+    assert np.abs(softmax(step(raw, summaries)) - softmax(true)).mean() < 0.02
+
+
+@pytest.fixture(scope="module")
+def checklist_cases():
+    random = np.random.default_rng(0)
+    probabilities = sigmoid(random.normal(-1, 1.3, (3000, 1)) + random.normal(0, 1, (3000, 7)))
+    truth = (random.random((3000, 7)) < probabilities).astype(float)
+    melanoma = random.random(3000) < sigmoid(1.3 * truth @ list(CHECKLIST.weights.values()) - 6)
+    return (
+        calibrate_checklist(CHECKLIST, probabilities, truth, melanoma),
+        probabilities,
+        truth,
+        melanoma,
+    )
+
+
+@pytest.mark.parametrize("confirmed", [0, 3, 7])
+def test_the_checklist_holds_with_none_some_or_all_criteria_confirmed(checklist_cases, confirmed):
+    checklist, probabilities, truth, melanoma = checklist_cases
+    rows, keys = np.c_[truth[:, :confirmed], probabilities[:, confirmed:]], CRITERION_KEYS
+    found = [
+        checklist.probability(dict(zip(keys, row, strict=True)), frozenset(keys[:confirmed]))
+        for row in rows
+    ]
+    assert expected_calibration_error(melanoma, found) < 0.03
+
+
+@given(
+    values=st.lists(st.floats(0, 1), min_size=7, max_size=7), key=st.sampled_from(CRITERION_KEYS)
+)
+def test_a_click_moves_the_checklist_probability_its_own_way(checklist_cases, values, key):
+    checklist, given_values = checklist_cases[0], dict(zip(CRITERION_KEYS, values, strict=True))
+    no, yes = (checklist.probability(given_values | {key: x}, frozenset({key})) for x in (0, 1))
+    assert no - 1e-9 <= checklist.probability(given_values, frozenset()) <= yes + 1e-9
+
+
+@given(
+    st.lists(st.integers(1, 20), min_size=1, max_size=30), st.integers(1, 500), st.integers(0, 9)
+)
+def test_a_run_draws_each_case_as_often_as_its_weight_says(sizes, samples, seed):
+    weights = np.array(sizes) / sum(sizes)
+    counts = np.bincount(schedule(weights, samples, seed), minlength=len(sizes))
+    assert counts.sum() == samples
+    assert np.abs(counts - weights * samples).max() <= 1 + 1e-9
