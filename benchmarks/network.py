@@ -20,7 +20,7 @@ def eager(manifest: Manifest, dermoscopic: Pixels, clinical: Pixels) -> Callable
 
     from training.design import Design
     from training.labels import LabelSpace
-    from training.networks.encoders import Features, build_encoder
+    from training.networks.encoders import build_encoder
     from training.recipe import Recipe
 
     recipe, nodes = Recipe(**manifest.recipes[-1]), tuple(manifest.conditional)
@@ -33,10 +33,8 @@ def eager(manifest: Manifest, dermoscopic: Pixels, clinical: Pixels) -> Callable
 
     @torch.inference_mode()
     def run() -> object:
-        maps, summary = network.encoder(photos)
-        first, second = (
-            Features([m[rows] for m in maps], summary[rows]) for rows in (own, close_up)
-        )
+        features = network.encoder(photos)
+        first, second = features.rows(own), features.rows(close_up)
         return network.read(first, photos[own], second, photos[close_up], torch.ones(views).bool())
 
     return run

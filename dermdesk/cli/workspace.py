@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from dermdesk.cli.console import Commands, add_models_option, console_progress, notify
+from dermdesk.cli.console import add_models_option, console_progress, notify
 from dermdesk.errors import InputError
 
 if TYPE_CHECKING:
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 PASSPHRASE_VARIABLE = "DERMDESK_PASSPHRASE"
 
 
-def add_parser(subparsers: Commands) -> None:
+def add_parser(subparsers: argparse._SubParsersAction) -> None:
     parser = subparsers.add_parser("workspace", help="a clinic's encrypted records")
     actions = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     commands = {}

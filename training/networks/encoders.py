@@ -26,6 +26,9 @@ class Features(NamedTuple):
     # Each stage's mean and spread, and a transformer's class token.
     summary: Tensor
 
+    def rows(self, chosen: slice | list[int]) -> "Features":
+        return Features([stage[chosen] for stage in self.maps], self.summary[chosen])
+
 
 class Encoder(nn.Module):
     """Takes photos as bytes, [photos, rows, columns, 3]."""

@@ -43,18 +43,20 @@ class Network(nn.Module):
 
     def forward(self, batch: dict[str, Tensor]) -> dict[str, Tensor]:
         photos = batch["dermoscopic"]
-        features = self.encoder(photos)
         if not self.paired:
-            return self.read(features, photos)
+            return self.read(self.encoder(photos), photos)
         present = batch["has_clinical"]
+        close_ups = batch["clinical"][present]
+        if self.clinical_encoder and len(close_ups):
+            features, given = self.encoder(photos), self.clinical_encoder(close_ups)
+        else:
+            both = self.encoder(torch.cat([photos, close_ups]))
+            features, given = both.rows(slice(len(photos))), both.rows(slice(len(photos), None))
         parts = [torch.zeros_like(part) for part in (*features.maps, features.summary)]
-        if present.any():
-            given = self.encoders()[-1](batch["clinical"][present])
-            for part, values in zip(parts, (*given.maps, given.summary), strict=True):
-                part[present] = values
-        return self.read(
-            features, photos, Features(parts[:-1], parts[-1]), batch["clinical"], present
-        )
+        for part, values in zip(parts, (*given.maps, given.summary), strict=True):
+            part[present] = values
+        clinical = Features(parts[:-1], parts[-1])
+        return self.read(features, photos, clinical, batch["clinical"], present)
 
     def read(
         self,

@@ -125,13 +125,12 @@ def performance_tables(models: Models, prevalence: float) -> Iterator[Table]:
         "Against HAI alone. Both measures can reward a model for mere overconfidence.",
     )
     everyone = treat_all(prevalence)
+    rows: list[list[Cell]] = [["Biopsy all", *(everyone[p - 1] for p in QUOTED_THRESHOLDS)]]
+    rows += [[name, *each.net_benefit.values()] for name, each in named.items()]
     yield Table(
         "Net benefit",
         {"Model": TEXT} | {f"At {percent}%": ".3f" for percent in QUOTED_THRESHOLDS},
-        [
-            ["Biopsy all", *(everyone[percent - 1] for percent in QUOTED_THRESHOLDS)],
-            *([name, *each.net_benefit.values()] for name, each in named.items()),
-        ],
+        rows,
         "By threshold probability. Biopsying nobody has a net benefit of 0.",
     )
 
