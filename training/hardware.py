@@ -26,7 +26,7 @@ class Hardware:
 
     @property
     def fastest_in_int8(self) -> bool:
-        return self.precision == torch.float32 and torch.cpu._is_vnni_supported()
+        return self.precision == torch.float32 and torch.cpu._is_avx2_supported()
 
     def autocast(self) -> torch.autocast:
         mixed = self.precision != torch.float32

@@ -83,7 +83,7 @@ class Recipe:
     patience: int = 50
     # The most validation cases of each set scored after an epoch.
     validation_cases: int = 2000
-    # Compile the encoder. On a processor with int8 but no bfloat16, it then multiplies in int8.
+    # Compile the encoder. On an x86 processor with no bfloat16, it then multiplies in int8.
     compile: bool = False
     seed: int = 0
     # A run cut short on purpose. Its bundle is marked as a trial.
