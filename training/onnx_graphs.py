@@ -118,6 +118,9 @@ def _quantise(model: onnx.ModelProto, path: Path) -> None:
     copy.CopyFrom(model)
     logging.disable(logging.WARNING)
     try:
-        quantize_dynamic(copy, path, ["MatMul"], per_channel=True, weight_type=QuantType.QInt8)
+        # Weights of 7 bits cannot overflow without VNNI, so every processor gives the same answer.
+        quantize_dynamic(
+            copy, path, ["MatMul"], per_channel=True, reduce_range=True, weight_type=QuantType.QInt8
+        )
     finally:
         logging.disable(logging.NOTSET)
