@@ -88,11 +88,11 @@ def _xlsx_extents(stream: IO[bytes], is_sheet: bool) -> Iterator[_Extent]:
         if last := _XLSX_SIZE.match(chunk, max(chunk.rfind(b' r="', 0, last_value), 0)):
             rows = max(rows, int(last[2]))
             names.add(last[1])
-        columns = max([columns, *map(_column_number, names)])
+        columns = max([columns, *map(column_number, names)])
         yield 0, rows, columns
 
 
-def _column_number(letters: bytes) -> int:
+def column_number(letters: bytes) -> int:
     return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
 
 

@@ -4,21 +4,24 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, time
 from itertools import islice
 from pathlib import Path
+from xml.etree.ElementTree import ParseError
 from zipfile import BadZipFile
 from zlib import error as BadCompression
 
 from dermdesk import table_limits
 from dermdesk.csv_text import unguard
 from dermdesk.errors import InputError
+from dermdesk.xlsx_padding import padded_cells
 
 SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods", ".csv", ".tsv", ".txt")
 
 _ZIP, _OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_DAMAGE = BadZipFile, BadCompression, EOFError, ParseError, RuntimeError
 # One Windows code page only: on a few accented words, the choice between two is a coin toss.
 _ENCODINGS = [
     "utf_8",
@@ -204,6 +207,8 @@ def _workbook_sheets(data: bytes, file: str) -> list[Sheet]:
                     [cell if type(cell) is str else texts.of(cell) for cell in row]
                     for row in sheet.to_python(skip_empty_area=False)
                 ]
+                if data.startswith(_ZIP):
+                    _restore_zeros(rows, padded_cells(data, entry.name))
                 # A cell merged downwards speaks for each of its rows.
                 for (top, left), (bottom, _) in (has_merges and sheet.merged_cell_ranges) or ():
                     for row in rows[top + 1 : bottom + 1]:
@@ -211,9 +216,15 @@ def _workbook_sheets(data: bytes, file: str) -> list[Sheet]:
                 sheets.append(Sheet(entry.name, rows))
     except calamine.PasswordError as error:
         raise InputError(f"{file} has a password. Save a copy without one.") from error
-    except (calamine.CalamineError, BadZipFile, BadCompression, EOFError, RuntimeError) as error:
+    except (calamine.CalamineError, *_DAMAGE) as error:
         raise InputError(f"{file} is damaged, cut off, or not a spreadsheet.") from error
     return sheets
+
+
+def _restore_zeros(rows: list[list[str]], cells: Iterable[tuple[int, int, int]]) -> None:
+    for row, column, digits in cells:
+        if 0 <= row < len(rows) and column < len(rows[row]) and rows[row][column].isdecimal():
+            rows[row][column] = rows[row][column].zfill(digits)
 
 
 class _CellTexts(dict[float, str]):

@@ -117,6 +117,22 @@ def test_xlsx_with_numbers_dates_merged_cells_and_a_hidden_sheet(tmp_path):
     assert frame["ulceration"].fillna(-1).tolist() == [1, 0, -1]
 
 
+def test_numbers_that_xlsx_shows_with_leading_zeros_keep_them(tmp_path):
+    with xlsxwriter.Workbook(path := tmp_path / "r.xlsx") as book:
+        book.add_worksheet("Notes").write_column(1, 0, [7, 8])
+        sheet, padded = book.add_worksheet("A & B"), book.add_format({"num_format": "0000"})
+        sheet.write_row(0, 0, ["Patient ID", "Breslow", "Ulceration", "Age"])
+        sheet.write_row(1, 0, [7, 1.5, 1, 61], padded)
+        sheet.write_row(2, 0, [12345, 2, 0, 48], padded)
+        sheet.write_blank(9, 9, None, padded)
+    assert read_sheets(path)[0].rows[1:] == [["7"], ["8"]]
+    frame = read_registry(path).frame
+    assert frame[["id", "breslow_mm", "ulceration", "age"]].to_numpy().tolist() == [
+        ["0007", 1.5, 1, 61],
+        ["12345", 2, 0, 48],
+    ]
+
+
 def test_ods_with_its_padding(tmp_path):
     padding = (
         '<table:table-row table:number-rows-repeated="1048000">'
