@@ -27,7 +27,8 @@ def _byte_product(left: Tensor, right: Tensor) -> Tensor:
 
 @_byte_product.register_fake
 def _(left: Tensor, right: Tensor) -> Tensor:
-    return left.new_empty(len(left), len(right), dtype=torch.float32)
+    # `len` would fix the batch size, and each new size would be compiled anew.
+    return left.new_empty(left.shape[0], right.shape[0], dtype=torch.float32)
 
 
 def _product(left: Tensor, right: Tensor) -> Tensor:
@@ -55,7 +56,7 @@ class _Linear(torch.autograd.Function):
         x, x_scale, w, w_scale = context.saved_tensors
         by_token, token_scale = _rounded(slope * w_scale.T, 1, _LEFT)
         # Most tokens' gradients are under one step of the largest. Dither keeps their sum.
-        dither = (torch.arange(len(x))[:, None] * _GOLDEN).frac()
+        dither = (torch.arange(x.shape[0])[:, None] * _GOLDEN).frac()
         by_unit, unit_scale = _rounded(slope * x_scale, 0, _RIGHT, dither)
         return _product(by_token, w.T) * token_scale, (_product(x.T, by_unit.T) * unit_scale).T
 
