@@ -53,16 +53,15 @@ class Framing:
 def frame(image: Image.Image) -> Framing:
     """Trim a black frame, or the black around a dermoscope's round field."""
     step = max(1, min(image.size) // _SURVEY_SIDE)
-    survey = np.asarray(image.reduce(step))
-    lit = np.maximum(np.maximum(survey[..., 0], survey[..., 1]), survey[..., 2]) > _BLACK
-    columns, rows = _lit_span(lit.mean(axis=0)), _lit_span(lit.mean(axis=1))
-    box = (
-        columns[0] * step,
-        rows[0] * step,
-        min(image.width, columns[1] * step),
-        min(image.height, rows[1] * step),
-    )
-    return Framing(image.size, box)
+    # Each edge is found to the pixel: a sliver of black left in would move the result.
+    left, right = _lit_span(_lit(image.reduce((1, step))).mean(axis=0))
+    top, bottom = _lit_span(_lit(image.reduce((step, 1))).mean(axis=1))
+    return Framing(image.size, (left, top, right, bottom))
+
+
+def _lit(image: Image.Image) -> NDArray[np.bool_]:
+    pixels = np.asarray(image)
+    return np.maximum(np.maximum(pixels[..., 0], pixels[..., 1]), pixels[..., 2]) > _BLACK
 
 
 def _lit_span(shares: NDArray[np.float64]) -> tuple[int, int]:
