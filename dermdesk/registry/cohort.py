@@ -98,6 +98,8 @@ class Inputs:
         return [place for place, kind in enumerate(kinds) if kind is not Kind.NUMBER]
 
     def take(self, rows: np.ndarray) -> "Inputs":
+        """`rows` are row numbers, never a mask."""
+        assert rows.dtype != bool
         return Inputs(self.keys, self.values.take(rows, axis=0))
 
     def only(self, keys: Sequence[str]) -> "Inputs":

@@ -101,7 +101,7 @@ class RegistryIndices:
 
     @classmethod
     def fit(cls, cohort: Cohort, start: "RegistryIndices | None" = None) -> "RegistryIndices":
-        measured = cohort.histology.take(cohort.histology.known)
+        measured = cohort.histology.take(np.flatnonzero(cohort.histology.known))
         printed = None
         if keys := measured.informative():
             # Thickness stays in even when constant: it marks who has an index at all.
