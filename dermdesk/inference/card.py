@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from dermdesk.checklist.criteria import CRITERIA
 from dermdesk.inference.assessment import TRIAL_NOTICE, percent
+from dermdesk.inference.diagnoses import DIAGNOSES
 from dermdesk.inference.manifest import Manifest
 from dermdesk.inference.results import output_name, result_tables
 
@@ -57,7 +58,7 @@ def _outputs(manifest: Manifest) -> list[str]:
             f"{width} × {height} pixels after trimming black borders; views: {manifest.views}",
         ],
         ["Labels", ", ".join(output_name(key).lower() for key in manifest.labels)],
-        ["Diagnoses", ", ".join(manifest.classes)],
+        ["Diagnoses", "; ".join(DIAGNOSES.get(key, key) for key in manifest.classes)],
         ["Suspicious from", ", ".join(flags)],
     ]
     parts = [_table(["Part", "Value"], [row for row in rows if row[1]]), manifest.identity.case_mix]

@@ -3,6 +3,7 @@ import shutil
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from dermdesk.errors import InputError
@@ -12,6 +13,7 @@ from dermdesk.inference.analyzer import Analyzer
 from dermdesk.inference.bundle import MANIFEST, open_bundle
 from dermdesk.inference.card import model_card
 from dermdesk.locations import MODELS
+from tests.training.spots import spot
 
 # A tiny trial bundle in format 1, from synthetic photos. Every later version must read it.
 FORMAT_1 = Path(__file__).with_name("format-1")
@@ -27,10 +29,11 @@ def edit(bundle, **changes):
     (bundle / MANIFEST).write_text(json.dumps(content | changes))
 
 
-def test_a_format_1_bundle_opens_whole(pair):
+def test_a_format_1_bundle_opens_whole(changed):
     model = Analyzer(FORMAT_1)
     assert model.model.sha256 == json.loads((FORMAT_1 / MANIFEST).read_text())["sha256"]
-    assert len(model.analyze(*pair).prediction.criteria) == 7
+    photo = changed(spot(np.random.default_rng(0), melanoma=True, blue=True))
+    assert len(model.analyze(photo).prediction.criteria) == 7
 
 
 @pytest.mark.parametrize(

@@ -4,12 +4,13 @@ from dermdesk.reports.wording import SYNTHETIC
 def test_the_example_is_marked_everywhere_and_never_meets_a_real_lesion(doctor, photos):
     doctor.press("Try the example")
     assert "Synthetic" in doctor.sees()
+    doctor.menu("View", "Registry")
+    assert "Synthetic" in doctor.sees()
+    doctor.menu("View", "Lesion")
     doctor.press("Case report")
     assert SYNTHETIC in doctor.save_report()
     assert len(doctor.questions) == 1
 
-    doctor.menu("View", "Registry")
-    assert "Synthetic" in doctor.sees()
     doctor.menu("View", "Patients")
     workspace = doctor.desk.session.workspace
     doctor.choose_patient(workspace.patients.search()[0].patient.code)

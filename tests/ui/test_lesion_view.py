@@ -38,7 +38,7 @@ def test_one_click_overrules_and_the_models_answer_stays(view):
         view.checklist.rows[key].buttons[True].click()
     streaks = view.checklist.rows["streaks"]
     assert (view.classic.figure.text(), view.headline.title.text()) == ("3 / 10", "Suspicious")
-    assert (streaks.model_answer.text(), streaks.buttons[True].text()) == ("10% no", "✓ Present")
+    assert (streaks.model_answer.text(), streaks.buttons[True].text()) == ("10% → no", "✓ Present")
     assert "disagree" in shown(view)
     streaks.buttons[True].click()
     assert view.findings.criteria == {"pigment_network": True}

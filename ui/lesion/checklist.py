@@ -28,7 +28,7 @@ class CriterionRow(QFrame):
         self._meter = Meter()
         self._meter.setFixedWidth(40)
         self.model_answer = Label(role="muted")
-        self.model_answer.setFixedWidth(62)
+        self.model_answer.setFixedWidth(80)
         self.contribution = Label(role="caption")
         self.contribution.setAlignment(Qt.AlignmentFlag.AlignRight)
         self.contribution.setToolTip("This line's part of the weighted score, out of its weight")
@@ -74,7 +74,7 @@ class CriterionRow(QFrame):
         )
         said = "–"
         if line.probability is not None:
-            said = f"{percent(line.probability)} {'yes' if line.model_present else 'no'}"
+            said = f"{percent(line.probability)} → {'yes' if line.model_present else 'no'}"
         self.model_answer.setText(said)
         self.contribution.setText(
             ""
