@@ -33,10 +33,12 @@ class Framing:
 
     def apply(self, image: Image.Image, size: tuple[int, int]) -> NDArray[np.uint8]:
         """The framed pixels at `size`, long side across."""
+        # Resizing with a box would blend the black outside it into the edges.
+        framed = image.crop(self.box)
         if self.portrait:
-            resized = image.resize(size[::-1], Image.Resampling.BICUBIC, self.box)
+            resized = framed.resize(size[::-1], Image.Resampling.BICUBIC)
             return np.asarray(resized.transpose(Image.Transpose.TRANSPOSE))
-        return np.asarray(image.resize(size, Image.Resampling.BICUBIC, self.box))
+        return np.asarray(framed.resize(size, Image.Resampling.BICUBIC))
 
     def restore(self, values: NDArray[np.float32], side: int) -> NDArray[np.float32]:
         """Lay a map of the network's input over the whole photo, `side` points along its length."""

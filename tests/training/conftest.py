@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from dermdesk.checklist.criteria import CRITERION_KEYS
+from tests.training.spots import spot
 
 torch = pytest.importorskip("torch")
-from tests.training.spots import spot
 
 
 @pytest.fixture(scope="session")

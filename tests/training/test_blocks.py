@@ -146,6 +146,7 @@ def test_label_vectors_come_from_a_vector_file(tmp_path):
         label_vectors(["melanoma"], str(path), "pretrained")
 
 
+@torch.enable_grad()
 def test_an_int8_layer_keeps_close_to_a_float_one_forwards_and_backwards():
     torch.manual_seed(0)
     exact = torch.nn.Linear(32, 48)
