@@ -27,8 +27,8 @@ class LesionView(QWidget):
     findings_changed = Signal(Findings)
     swap_requested = Signal()
 
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, parent: QWidget | None = None) -> None:
+        super().__init__(parent)
         self.analysis: Analysis | None = None
         self.findings = Findings()
         self.assessment: Assessment | None = None
@@ -77,8 +77,8 @@ class LesionView(QWidget):
         with_spare_room.setStretch(0, 100)
         details = scrolling(with_spare_room)
         # The headline stays put while the rest scrolls.
-        assessed = panel(column(self.headline, details, spacing=6, grow=details))
         self._results = QStackedWidget()
+        assessed = panel(column(self.headline, details, spacing=6, grow=details), self._results)
         self._results.addWidget(Card("", self._waiting))
         self._results.addWidget(assessed)
         self._results.setFixedWidth(RESULTS_WIDTH)

@@ -13,7 +13,7 @@ from ui.patients.search import PatientSearch
 from ui.patients.unfiled import UnfiledPhotos
 from ui.tasks import TaskRunner
 from ui.widgets.controls import action_button
-from ui.widgets.layout import STRETCH, column, panel, row
+from ui.widgets.layout import STRETCH, column, row
 from ui.widgets.notices import EmptyState
 from ui.widgets.table import RecordTable
 from ui.widgets.text import Label
@@ -60,8 +60,10 @@ class Directory(QWidget):
     # A patient's id, and a lesion's or None.
     opened = Signal(int, object)
 
-    def __init__(self, session: Session, new_patient: QAction, analyse_all: QAction) -> None:
-        super().__init__()
+    def __init__(
+        self, parent: QWidget, session: Session, new_patient: QAction, analyse_all: QAction
+    ) -> None:
+        super().__init__(parent)
         self._workspace = session.workspace
         self._runner = TaskRunner(self)
         self.search = PatientSearch(session)
@@ -77,12 +79,13 @@ class Directory(QWidget):
             *((WORKLISTS[key], worklist) for key, worklist in self.worklists.items()),
             ("Unfiled photos", self.unfiled),
         ]
-        self.tabs = QTabWidget()
+        self.tabs = QTabWidget(self)
         self.tabs.setAccessibleName("Patient lists")
         for title, content in self._lists:
             inset = column(content)
             inset.setContentsMargins(0, 10, 0, 0)
-            self.tabs.addTab(panel(inset), title)
+            self.tabs.addTab(page := QWidget(), title)
+            page.setLayout(inset)
         self.tabs.currentChanged.connect(self.refresh)
         self._analyse_all = action_button(analyse_all, "model")
         self._analyse_all.hide()

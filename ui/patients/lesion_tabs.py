@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QTabWidget
+from PySide6.QtWidgets import QStackedWidget, QTabWidget, QWidget
 
 from ui.patients.selection import Selection
 from ui.patients.visit_view import VisitView
@@ -43,11 +43,11 @@ class LesionTabs(QTabWidget):
     # Another patient's lesion was picked among the similar ones.
     lesion_chosen = Signal(int, int)
 
-    def __init__(self, session: Session, index: SimilarIndex) -> None:
-        super().__init__()
+    def __init__(self, parent: QWidget, session: Session, index: SimilarIndex) -> None:
+        super().__init__(parent)
         self.setAccessibleName("Views of the lesion")
         self._selection: Selection | None = None
-        self.visit = VisitView(session)
+        self.visit = VisitView(self.findChild(QStackedWidget), session)
         self.follow_up = LazyPage(_follow_up, lambda kind: kind(session))
         self.similar = LazyPage(_similar, lambda kind: kind(session, index))
         self.pathology = LazyPage(_pathology, lambda kind: kind(session))

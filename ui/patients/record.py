@@ -33,8 +33,8 @@ class RecordView(QWidget):
     # A patient is on screen, or no longer.
     filled = Signal(bool)
 
-    def __init__(self, session: Session, index: SimilarIndex) -> None:
-        super().__init__()
+    def __init__(self, parent: QWidget, session: Session, index: SimilarIndex) -> None:
+        super().__init__(parent)
         self.session = session
         self.selection: Selection | None = None
         self._wanted: tuple[int, int | None, int | None] | None = None
@@ -48,7 +48,8 @@ class RecordView(QWidget):
         self.lesions.figure.body_clicked.connect(commands.place_lesion)
         self.visits = VisitCard(session, commands.new_visit)
         self.visits.chosen.connect(self._select_visit)
-        self.tabs = LesionTabs(session, index)
+        self._content = QStackedWidget(self)
+        self.tabs = LesionTabs(self._content, session, index)
         self.tabs.lesion_chosen.connect(self.open_patient)
         self.tabs.visit.dermoscopic.dropped.connect(self.receive)
         self.tabs.visit.clinical.dropped.connect(lambda files: self.receive(files, "clinical"))
@@ -65,7 +66,6 @@ class RecordView(QWidget):
             "Click the body map where a lesion lies, or drop its dermoscopic photo here.",
             action_button(commands.new_lesion, "add"),
         )
-        self._content = QStackedWidget()
         self._content.addWidget(self._no_lesion)
         self._content.addWidget(self.tabs)
         sidebar = panel(column(self.lesions, self.visits, spacing=6, grow=self.lesions))

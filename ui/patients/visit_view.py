@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
+from PySide6.QtWidgets import QWidget
+
 from dermdesk.checklist.findings import Findings
 from dermdesk.errors import InputError
 from dermdesk.inference.assessment import assess
@@ -23,8 +25,8 @@ Photos = tuple[LoadedPhoto | None, LoadedPhoto | None]
 
 
 class VisitView(LesionView):
-    def __init__(self, session: Session) -> None:
-        super().__init__()
+    def __init__(self, parent: QWidget | None, session: Session) -> None:
+        super().__init__(parent)
         self._session, self._workspace = session, session.workspace
         self.visit: Visit | None = None
         self._runner, self._analysing = TaskRunner(self), TaskRunner(self)

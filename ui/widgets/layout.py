@@ -44,8 +44,8 @@ def _fill(box: Box, items: tuple[Item, ...], spacing: int, margin: int, grow: It
     return box
 
 
-def panel(layout: QLayout) -> QWidget:
-    widget = QWidget()
+def panel(layout: QLayout, parent: QWidget | None = None) -> QWidget:
+    widget = QWidget(parent)
     widget.setLayout(layout)
     return widget
 
@@ -56,7 +56,7 @@ def scrolling(layout: QLayout) -> QScrollArea:
     area.setWidgetResizable(True)
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-    area.setWidget(panel(layout))
+    area.setWidget(panel(layout, area.viewport()))
     return area
 
 

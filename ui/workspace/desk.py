@@ -33,9 +33,14 @@ if TYPE_CHECKING:
 
 class Desk(QWidget):
     def __init__(
-        self, workspace: Workspace, model: ActiveModel, registry: ActiveRegistry, leave: QAction
+        self,
+        parent: QWidget,
+        workspace: Workspace,
+        model: ActiveModel,
+        registry: ActiveRegistry,
+        leave: QAction,
     ) -> None:
-        super().__init__()
+        super().__init__(parent)
         self.session = session = Session(self, workspace, model, registry)
         self.idle = IdleWatch(self)
         self._runner = TaskRunner(self)
@@ -47,13 +52,14 @@ class Desk(QWidget):
 
         self.new_patient = action(self, "&New patient…", self._add_patient, "Ctrl+N")
         self.find_patient = action(self, "&Find a patient", self._find, "Ctrl+F")
+        # Large views are made inside their parent: Qt restyles every widget in one that moves.
+        self._screens = QStackedWidget(self)
         self.directory, self.record = (
-            Directory(session, self.new_patient, analyse_all),
-            RecordView(session, self.index),
+            Directory(self._screens, session, self.new_patient, analyse_all),
+            RecordView(self._screens, session, self.index),
         )
         self.directory.opened.connect(self.record.open_patient)
         self.record.filled.connect(self._show_record)
-        self._screens = QStackedWidget()
         self._screens.addWidget(self.directory)
         self._screens.addWidget(self.record)
 

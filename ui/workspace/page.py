@@ -77,7 +77,7 @@ class WorkspacePage(QStackedWidget):
         self._to_close.enter_context(workspace)
         if not workspace.synthetic:
             self._preferences.workspace = workspace.folder
-        self.desk = Desk(workspace, self._model, self._registry, self._close)
+        self.desk = Desk(self, workspace, self._model, self._registry, self._close)
         self.desk.idle.expired.connect(self.lock)
         self.setCurrentIndex(self.addWidget(self.desk))
         self.session_changed.emit()
