@@ -19,6 +19,7 @@ _LIMITS = (
     "The checklist was not made for the face, palms, soles, nails or mucosa, and amelanotic and "
     "nodular melanomas can show none of its criteria.",
     "It knows only its listed diagnoses. A rare tumour is scored as whichever it most resembles.",
+    "Black corners around a round field can move its probabilities. Let the view fill the frame.",
     "Another camera or case mix can shift its probabilities. Check them against pathology.",
 )
 
