@@ -42,8 +42,8 @@ def _placement(
 ) -> NDArray[np.float64]:
     free = random.random() < 0.4
     angle = random.uniform(0, 2 * np.pi) if free else random.choice([0, np.pi])
-    zoom = np.exp(random.uniform(-0.12, 0.3)) * size[0] / source[0]
-    stretch = np.exp(random.uniform(-0.14, 0.14))
+    zoom = np.exp(random.uniform(-0.16, 0.26)) * size[0] / source[0]
+    stretch = np.exp(random.uniform(-0.16, 0.16))
     turn = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
     linear = np.diag([zoom * stretch * random.choice([1, -1]), zoom / stretch]) @ turn
     centre = np.array(size) * (0.5 + random.uniform(-0.06, 0.06, 2))
@@ -134,7 +134,7 @@ def compress(pixels: Pixels, random: np.random.Generator, quality: int | None = 
 
 
 _CHANGES = (
-    (hair, 0.12),
+    (hair, 0.2),
     (ink, 0.08),
     (ruler, 0.1),
     (tint, 0.85),

@@ -1,5 +1,6 @@
 """Cases as tensors: the photos and the targets."""
 
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -42,6 +43,10 @@ class Photos(Dataset[Batch]):
 
     def __init__(self, cases: list[Case], recipe: Recipe, space: LabelSpace) -> None:
         self.cases, self.recipe, self.space = cases, recipe, space
+
+    def __getitems__(self, keys: list[tuple[int, int | None]]) -> list[Batch]:
+        with ThreadPoolExecutor(torch.get_num_threads()) as pool:
+            return list(pool.map(self.__getitem__, keys))
 
     def __getitem__(self, key: tuple[int, int | None]) -> Batch:
         index, draw = key

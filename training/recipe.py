@@ -34,6 +34,8 @@ class Recipe:
     frozen_blocks: int = 0
     # Width and height of both photos.
     size: list[int] = field(default_factory=lambda: [224, 224])
+    # A transformer reads only the oval inside each photo's edges.
+    round_field: bool = False
     # "none", an encoder "shared" with the dermoscopic photo, or a "separate" one.
     clinical: str = "none"
     # How often a training case is shown without its clinical photo.

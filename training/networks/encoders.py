@@ -10,6 +10,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from dermdesk.errors import InputError
+from training.networks.round_field import RoundField
 from training.recipe import Recipe
 
 # "pretrained" or stop; pretrained if it can be had, for a "trial"; or "random", to be overwritten.
@@ -73,7 +74,7 @@ def _moments(tokens: Tensor) -> list[Tensor]:
 class VisionTransformer(Encoder):
     """A transformers model with DINOv2's layout. Stages end at 1/2, 3/4 and all of its depth."""
 
-    def __init__(self, model: nn.Module) -> None:
+    def __init__(self, model: nn.Module, recipe: Recipe) -> None:
         super().__init__()
         parts, config = dict(model.named_children()), vars(model)["config"]
         self.embeddings, self.norm = parts["embeddings"], parts["layernorm"]
@@ -81,6 +82,8 @@ class VisionTransformer(Encoder):
         depth = len(self.layers)
         self.taps = [depth // 2, 3 * depth // 4, depth]
         self.patch = config.patch_size
+        size = recipe.size[0], recipe.size[1]
+        self.field = RoundField(size, self.patch) if recipe.round_field else None
         self.channels = [config.hidden_size] * _STAGES
         self.summary_size = 3 * sum(self.channels)
 
@@ -99,14 +102,17 @@ class VisionTransformer(Encoder):
 
     def forward(self, photos: Tensor) -> Features:
         rows, columns = photos.shape[1] // self.patch, photos.shape[2] // self.patch
-        tokens = self.embeddings(normalise(photos))
+        field = self.field
+        tokens = self.embeddings(normalise(field.cover(photos) if field else photos))
+        tokens = field.keep(tokens) if field else tokens
         maps, summary = [], []
         for depth, layer in enumerate(self.layers, 1):
             tokens = layer(tokens)
             if depth in self.taps:
                 normed = self.norm(tokens).float()
-                patches = normed[:, -rows * columns :]
-                maps.append(patches.transpose(1, 2).unflatten(2, (rows, columns)))
+                patches = normed[:, 1:] if field else normed[:, -rows * columns :]
+                grid = field.spread(patches) if field else patches
+                maps.append(grid.transpose(1, 2).unflatten(2, (rows, columns)))
                 summary += [normed[:, 0], *_moments(patches)]
         return Features(maps, torch.cat(summary, dim=1))
 
@@ -153,9 +159,9 @@ def build_encoder(recipe: Recipe, weights: Weights) -> Encoder:
             # Plain attention trains faster on a CPU than the fused kind, and exports as it is.
             plain: dict[str, Any] = {"attn_implementation": "eager"}
             if pretrained:
-                return VisionTransformer(AutoModel.from_pretrained(name, **plain))
+                return VisionTransformer(AutoModel.from_pretrained(name, **plain), recipe)
             config = AutoConfig.from_pretrained(name)
-            return VisionTransformer(AutoModel.from_config(config, **plain))
+            return VisionTransformer(AutoModel.from_config(config, **plain), recipe)
         import timm
 
         return TimmEncoder(
