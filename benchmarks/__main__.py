@@ -8,11 +8,13 @@ import tempfile
 from importlib import import_module
 from pathlib import Path
 
-from benchmarks.timing import Case, median_seconds
+from benchmarks.timing import Case, Megabytes, median_seconds
 from dermdesk import __version__
 
-COLUMNS = ("Feature", "Size", "Time", "Target", "Baseline", "Its time", "Speed-up")
-_SUPPORT = ("__main__", "large_clinic", "timing")
+COLUMNS = ("Feature", "Size", "Result", "Target", "Baseline", "Its time", "Speed-up")
+_SUPPORT = ("__main__", "clinic_day", "large_clinic", "timing")
+# These take half an hour, and run only when they are named.
+_SLOW = ("endurance",)
 
 
 def _seconds(value: float) -> str:
@@ -21,10 +23,10 @@ def _seconds(value: float) -> str:
 
 def _row(case: Case) -> list[str]:
     took = case.run if isinstance(case.run, float) else median_seconds(case.run, case.repeats)
-    target = ""
-    if case.target_s:
-        target = _seconds(case.target_s) + (" (missed)" if took > case.target_s else "")
-    cells = [case.feature, case.size, _seconds(took), target]
+    target, written = "", "{:,.0f} MB".format if isinstance(took, Megabytes) else _seconds
+    if case.target:
+        target = written(case.target) + (" (missed)" if took > case.target else "")
+    cells = [case.feature, case.size, written(took), target]
     if not case.baseline:
         return [*cells, "", "", ""]
     usual = median_seconds(case.baseline, case.repeats) * case.baseline_scale
@@ -37,7 +39,7 @@ def main() -> None:
     known = [module.name for module in found if module.name not in _SUPPORT]
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(known))
-    names = parser.parse_args().names or known
+    names = parser.parse_args().names or [name for name in known if name not in _SLOW]
     if unknown := set(names) - set(known):
         parser.error(f"no benchmark is called {', '.join(unknown)}")
 

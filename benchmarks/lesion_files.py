@@ -11,13 +11,14 @@ from reportlab.platypus import Image as PdfImage
 from reportlab.platypus import Paragraph, SimpleDocTemplate
 
 from benchmarks.timing import Case, command
-from dermdesk.csv_text import csv_file
 from dermdesk.example.lesions import EXAMPLE_LESIONS
 from dermdesk.imaging.photo import read_photo
 from dermdesk.imaging.preprocess import ANALYSIS_SIDE
 from dermdesk.inference.analyzer import Analyzer
 from dermdesk.inference.assessment import assess
+from dermdesk.inference.prediction import Analysis
 from dermdesk.reports import case
+from dermdesk.tables.safe_csv import csv_file
 
 SIZES = {"768×512": (768, 512), "12 MP": (4000, 3000), "100 MP": (11648, 8736)}
 
@@ -42,14 +43,32 @@ def read_pair_plainly(paths: list[Path]) -> None:
             ImageOps.cover(ImageOps.exif_transpose(image), (ANALYSIS_SIDE, ANALYSIS_SIDE))
 
 
-def report_plainly(paths: list[Path], result: dict) -> None:
-    photos = [PdfImage(str(path), 240, 180) for path in paths]
-    lines = [Paragraph(f"{key}: {value}") for key, value in result.items()]
-    SimpleDocTemplate(io.BytesIO()).build([*photos, *lines])
+def report(paths: list[Path], analysis: Analysis) -> None:
+    case.case_report(case.Case(assess(analysis.prediction), *read_pair(paths), analysis.evidence))
+
+
+def report_plainly(paths: list[Path], analysis: Analysis) -> None:
+    """The photos and heat maps at print size, so that this PDF also stays under 2 MB."""
+
+    def picture(image: Image.Image, width: int) -> PdfImage:
+        image.save(file := io.BytesIO(), "JPEG")
+        return PdfImage(file, width, width * image.height / image.width)
+
+    assert analysis.evidence
+    photos = [ImageOps.contain(ImageOps.exif_transpose(Image.open(p)), (800, 800)) for p in paths]
+    story = [picture(photo, 240) for photo in photos]
+    small = photos[0].reduce(2)
+    for heat in analysis.evidence.heat_maps.values():
+        levels = Image.fromarray(heat * 255).convert("L").resize(small.size)
+        story.append(
+            picture(Image.blend(small, ImageOps.colorize(levels, "blue", "red"), 0.4), 120)
+        )
+    story += [Paragraph(f"{k}: {v}") for k, v in assess(analysis.prediction).to_json().items()]
+    SimpleDocTemplate(io.BytesIO()).build(story)
 
 
 def cases(folder: Path) -> Iterator[Case]:
-    yield Case("`--help`", "cold start", command("--help"), target_s=0.3)
+    yield Case("`--help`", "cold start", command("--help"), target=0.3)
     yield Case("`doctor`", "cold start", command("doctor"))
     pairs = {name: write_pair(folder, size) for name, size in SIZES.items()}
     analyzer = Analyzer()
@@ -58,18 +77,16 @@ def cases(folder: Path) -> Iterator[Case]:
         plainly = partial(read_pair_plainly, paths)
         yield Case("Read photos", size, partial(read_pair, paths), plainly, "Pillow, in full")
         analyze = command("analyze", paths[0], "--clinical", paths[1], "--json")
-        yield Case("`analyze`, cold start", size, analyze, target_s=2 if usual else None)
+        yield Case("`analyze`, cold start", size, analyze, target=2 if usual else None)
 
-        photos = read_pair(paths)
-        analysis = analyzer.analyze(*photos)
-        shown = case.Case(assess(analysis.prediction), *photos, analysis.evidence)
+        analysis = analyzer.analyze(*read_pair(paths))
         yield Case(
-            "Lesion report, with heat maps",
+            "Files to lesion report, with heat maps",
             size,
-            partial(case.case_report, shown),
-            partial(report_plainly, paths, shown.assessment.to_json()),
-            "reportlab, whole photos and no maps",
-            target_s=1 if usual else None,
+            partial(report, paths, analysis),
+            partial(report_plainly, paths, analysis),
+            "Pillow and reportlab",
+            target=1 if usual else None,
         )
 
     names = [path.name for path in pairs["768×512"]]
@@ -83,6 +100,6 @@ def cases(folder: Path) -> Iterator[Case]:
             command("analyze", folder / names[0], "--clinical", folder / names[1], "--json"),
             "`analyze` for each pair",
             baseline_scale=count,
-            target_s=count / 4,
+            target=count / 4,
             repeats=1,
         )

@@ -49,7 +49,7 @@ def cases(folder: Path) -> Iterator[Case]:
             "Files to result, model loaded",
             f"two JPEGs of {name}",
             partial(lambda paths: analyzer.analyze(*read_pair(paths)), paths),
-            target_s=0.6 if name == "12 MP" else None,
+            target=0.6 if name == "12 MP" else None,
             repeats=5,
         )
     pixels = [frame(photo.image).apply(photo.image, manifest.size) for photo in read_pair(paths)]

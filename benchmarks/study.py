@@ -73,19 +73,17 @@ def cases(folder: Path) -> Iterator[Case]:
         "Indices, cross-validation, bootstrap and permutation",
         "73 patients",
         lambda: StudyRun(small, plan, Progress(), lambda _: None).validate_indices(),
-        target_s=5,
+        target=5,
         repeats=1,
     )
-    yield beside_loop("registry study", "73 patients", whole(73), target_s=30)
+    yield beside_loop("registry study", "73 patients", whole(73), target=30)
     for patients, target in (5000, 120), (100_000, 600):
         yield Case(
-            "registry study", f"{patients:,} patients", whole(patients), target_s=target, repeats=1
+            "registry study", f"{patients:,} patients", whole(patients), target=target, repeats=1
         )
 
     large = synthetic_registry(100_000)
     scorer, own = Scorer(large), replace(large, frame=large.frame.head(1))
     new = one_patient(large.values_of(own.frame["id"][0]) | {"id": "new"}, synthetic=True)
     for name, patient in ("a new patient", new), ("a patient without their own row", own):
-        yield Case(
-            f"Score {name}", "100,000 patients", partial(scorer.score, patient), target_s=0.2
-        )
+        yield Case(f"Score {name}", "100,000 patients", partial(scorer.score, patient), target=0.2)

@@ -11,6 +11,10 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 
 
+class Megabytes(float):
+    """A peak of memory, which a case gives in place of its seconds."""
+
+
 @dataclass(frozen=True)
 class Case:
     """A module's `cases(folder)` prepares its inputs in that scratch folder and yields these.
@@ -20,14 +24,14 @@ class Case:
 
     feature: str
     size: str
-    # The work to time, or the seconds that the module has measured itself.
+    # The work to time, or the figure that the module has measured itself.
     run: Callable[[], object] | float
     # The usual way of doing the same job, and its name.
     baseline: Callable[[], object] | None = None
     baseline_name: str = ""
     # A baseline that does only a part of the job, to save minutes, is multiplied by this.
     baseline_scale: float = 1
-    target_s: float | None = None
+    target: float | None = None
     repeats: int = 3
 
 

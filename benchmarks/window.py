@@ -53,7 +53,7 @@ class Clicks:
 
 def cases(folder: Path) -> Iterator[Case]:
     launch = partial(subprocess.run, [sys.executable, "-c", _UNTIL_FIRST_SCREEN], cwd=ROOT)
-    yield Case("Window: first screen", "cold start", partial(launch, check=True), target_s=1.5)
+    yield Case("Window: first screen", "cold start", partial(launch, check=True), target=1.5)
 
     application = create_application()
     window, clicks = MainWindow(Preferences(folder / "window.ini")), Clicks()
@@ -78,7 +78,7 @@ def _clinic(window: MainWindow, clicks: Clicks, folder: Path, patients: int) -> 
         feature: str, run: Callable[[], object] | float, target: float, repeats: int = 5
     ) -> Case:
         size = f"{patients:,} patients, {patients * PHOTOS_EACH:,} photos"
-        return Case(f"Window: {feature}", size, run, target_s=target, repeats=repeats)
+        return Case(f"Window: {feature}", size, run, target=target, repeats=repeats)
 
     def unlock() -> None:
         assert page

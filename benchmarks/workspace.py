@@ -11,8 +11,8 @@ from PIL import ImageChops
 from benchmarks.large_clinic import PASSPHRASE
 from benchmarks.lesion_files import SIZES, write_pair
 from benchmarks.timing import Case, command
-from dermdesk.csv_text import csv_file
 from dermdesk.imaging.photo import read_photo
+from dermdesk.tables.safe_csv import csv_file
 
 
 def cases(folder: Path) -> Iterator[Case]:

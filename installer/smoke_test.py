@@ -19,11 +19,11 @@ from pillow_heif import register_heif_opener
 from platformdirs import user_log_path
 from pydicom import Dataset, uid
 
-from dermdesk.csv_text import csv_file
 from dermdesk.example.lesions import EXAMPLE_LESIONS
 from dermdesk.example.registry import synthetic_registry
 from dermdesk.imaging.photo import read_photo
 from dermdesk.registry.reading.clean import clean_csv
+from dermdesk.tables.safe_csv import csv_file
 
 # Between them, these load every compiled library that the command line uses.
 COMMANDS = (

@@ -16,7 +16,7 @@ from training.networks.encoders import Encoder, Features, VisionTransformer
 from training.networks.network import Network, class_logits
 
 _FEATURES = ["map0", "map1", "map2", "summary"]
-_MAPS = ("labels", "label_maps", "class_maps", "mask")
+_MAPS = ("labels", "label_maps", "class_maps", "mask", "field")
 # Smaller tensors stay in full precision: they cost nothing and include the sensitive ones.
 _HALVED_FROM = 16_384
 

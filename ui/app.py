@@ -1,7 +1,9 @@
 """Starts the window, and ends it without losing a change."""
 
+import ctypes
 import gc
 import os
+import platform
 import signal
 import sys
 from pathlib import Path
@@ -17,6 +19,7 @@ from ui.shell.unexpected import report_unexpected_errors
 from ui.shell.window import MainWindow
 
 _COLLECT_EVERY_MS = 2000
+_M_MMAP_THRESHOLD = -3
 
 
 def run(demo: bool, models: Path | None) -> int:
@@ -53,7 +56,14 @@ def create_application() -> QApplication:
     collector = QTimer(app, interval=_COLLECT_EVERY_MS)
     collector.timeout.connect(_collect_garbage)
     collector.start()
+    _return_freed_memory()
     return app
+
+
+def _return_freed_memory() -> None:
+    """glibc would keep freed photos in each thread's own heap, and grow all day."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(_M_MMAP_THRESHOLD, 1 << 20)
 
 
 def _collect_garbage() -> None:

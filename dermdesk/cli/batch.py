@@ -3,22 +3,20 @@
 import argparse
 import codecs
 import os
-from collections import Counter, deque
-from collections.abc import Generator
+from collections import Counter
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from dermdesk.checklist.criteria import CRITERION_KEYS
 from dermdesk.cli.console import add_models_option, console_progress, load_analyzer, notify
-from dermdesk.csv_text import csv_lines
 from dermdesk.errors import InputError
 from dermdesk.inference.diagnoses import DIAGNOSES
 from dermdesk.outputs import check_output, writing
+from dermdesk.tables.safe_csv import csv_lines
 
 if TYPE_CHECKING:
-    from concurrent.futures import Future
-
     from dermdesk.imaging.photo_list import ListedPhotos
     from dermdesk.inference.analyzer import Analyzer
 
@@ -43,8 +41,8 @@ COLUMNS = (
     "device",
 )
 
-# One lesion is decoded while another is in the network.
-_WORKERS = max(2, min(4, (os.cpu_count() or 1) // 2))
+# Lesions are decoded while others are in the network.
+_WORKERS = max(3, min(4, (os.cpu_count() or 1) // 2))
 
 
 def add_parser(subparsers: argparse._SubParsersAction) -> None:
@@ -68,12 +66,13 @@ def add_parser(subparsers: argparse._SubParsersAction) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    from dermdesk.ahead import ahead
     from dermdesk.imaging.photo_list import read_photo_list
 
     listed = read_photo_list(args.list)
     photos = (path for row in listed.rows for path in (row.dermoscopic, row.clinical))
     check_output(args.out, args.list, *photos)
-    analyzer, progress = load_analyzer(args), console_progress()
+    analyse = partial(_result, load_analyzer(args))
     header = [f"input.{name}" if name in COLUMNS else name for name in listed.columns]
     texts = (text for row in listed.rows for pair in row.cells.items() for text in pair)
     # Excel needs the byte-order mark to read anything beyond ASCII.
@@ -83,41 +82,21 @@ def run(args: argparse.Namespace) -> None:
     with (
         writing(args.out),
         args.out.open("wb") as table,
-        closing(_results(analyzer, listed.rows)) as results,
+        closing(ahead(analyse, listed.rows, console_progress(), "Lesion", _WORKERS)) as results,
     ):
         table.write(mark + csv_lines([[*header, *COLUMNS]]))
         table.flush()
         try:
-            for row, result in zip(listed.rows, results, strict=True):
+            for row, pending in results:
+                result = pending.result()
                 cells = [*row.cells.values(), *(_cell(result, column) for column in COLUMNS)]
                 table.write(csv_lines([cells]))
                 table.flush()
                 counts[result["status"]] += 1
-                done, total = counts.total(), len(listed.rows)
-                progress.report(done / total, f"{done} of {total} lesions")
         finally:
             tally = ", ".join(f"{count} {status}" for status, count in counts.items())
             if counts:
                 notify(f"{args.out} has {counts.total()} of {len(listed.rows)} rows: {tally}.")
-
-
-def _results(
-    analyzer: "Analyzer", rows: list["ListedPhotos"]
-) -> Generator[dict[str, Any], None, None]:
-    """In order, and never more than a few lesions ahead, so that memory stays flat."""
-    from concurrent.futures import ThreadPoolExecutor
-
-    pool = ThreadPoolExecutor(_WORKERS)
-    pending: deque[Future[dict[str, Any]]] = deque()
-    try:
-        for row in rows:
-            pending.append(pool.submit(_result, analyzer, row))
-            if len(pending) > 2 * _WORKERS:
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
-    finally:
-        pool.shutdown(cancel_futures=True)
 
 
 def _result(analyzer: "Analyzer", row: "ListedPhotos") -> dict[str, Any]:

@@ -33,9 +33,9 @@ def add_parser(subparsers: argparse._SubParsersAction) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from dermdesk.csv_text import csv_file
     from dermdesk.registry.reading.clean import clean_csv, counts
     from dermdesk.registry.reading.reader import check_usable
+    from dermdesk.tables.safe_csv import csv_file
 
     for output in filter(None, (args.out, args.set_aside)):
         check_output(output, args.file, args.map)
@@ -78,7 +78,7 @@ def _load(path: Path, map_path: Path | None) -> "Import":
 
 
 def _import(path: Path, map_path: Path | None) -> "Import":
-    from dermdesk.tables import read_sheets
+    from dermdesk.tables.sheets import read_sheets
 
     sheets = read_sheets(path)
 

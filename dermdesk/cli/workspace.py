@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from dermdesk.cli.console import add_models_option, console_progress, notify
+from dermdesk.cli.console import add_models_option, console_progress, load_analyzer, notify
 from dermdesk.errors import InputError
 
 if TYPE_CHECKING:
@@ -85,11 +85,9 @@ def _import(args: argparse.Namespace) -> None:
             notify(line)
         print(report.summary)
         if args.analyze:
-            from dermdesk.inference.analyzer import Analyzer
             from dermdesk.workspace.backlog import analyse_waiting
-            from dermdesk.workspace.installed_models import InstalledModels
 
-            analyzer = Analyzer(args.models or InstalledModels().active())
+            analyzer = load_analyzer(args)
             print(f"Visits analysed: {analyse_waiting(workspace, analyzer, console_progress()):,}.")
 
 

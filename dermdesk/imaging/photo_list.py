@@ -7,7 +7,7 @@ from pathlib import Path
 
 from dermdesk.errors import InputError
 from dermdesk.imaging.photo import PHOTO_SUFFIXES
-from dermdesk.tables import read_table
+from dermdesk.tables.table import read_table
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from dermdesk.inference.bundle import READOUT, open_bundle
 from dermdesk.inference.device import answer_error, choose_engine
 from dermdesk.inference.diagnoses import estimates
 from dermdesk.inference.engine import Encoded, Pixels
-from dermdesk.inference.evidence import heat_maps, lesion_mask
+from dermdesk.inference.evidence import heat_maps, lesion_mask, partly_unread
 from dermdesk.inference.prediction import Analysis, Evidence, Prediction
 from dermdesk.inference.readout import Readout
 from dermdesk.locations import MODELS
@@ -95,7 +95,9 @@ class Analyzer:
         outputs, summary = self.engine.read(first, second), first.summaries.mean(axis=0)
         if not all(np.isfinite(values).all() for values in (summary, *outputs.values())):
             return _refusal(blank, "made the model give no valid answer")
-        prediction = replace(blank, thresholds=manifest.thresholds)
+        prediction = replace(
+            blank, thresholds=manifest.thresholds, partly_unread=partly_unread(outputs)
+        )
         labels, classes = {}, None
         if manifest.labels:
             probabilities = readout.label_probabilities(outputs, summary).tolist()

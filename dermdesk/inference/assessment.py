@@ -12,6 +12,7 @@ SUSPICIOUS = "Suspicious"
 BELOW_THRESHOLD = "Below the threshold; melanoma is not excluded"
 NOT_ASSESSED = "Not assessed; melanoma is not excluded"
 TRIAL_NOTICE = "Trial model: it is not fully trained, and its scores mean nothing."
+PARTLY_UNREAD = "The lesion runs past the oval that the model reads. Check its edges yourself."
 
 
 @dataclass(frozen=True)
@@ -125,6 +126,8 @@ def assess(prediction: Prediction, findings: Findings | None = None) -> Assessme
     if prediction.unsuitable:
         warnings.append(prediction.unsuitable)
     warnings += prediction.warnings
+    if prediction.partly_unread:
+        warnings.append(PARTLY_UNREAD)
     if complete and model_reasons is not None:
         warnings += _disagreement(points, bool(model_reasons))
     if findings.site in SITES_OUTSIDE_CHECKLIST:

@@ -19,7 +19,6 @@ _LIMITS = (
     "The checklist was not made for the face, palms, soles, nails or mucosa, and amelanotic and "
     "nodular melanomas can show none of its criteria.",
     "It knows only its listed diagnoses. A rare tumour is scored as whichever it most resembles.",
-    "Black corners around a round field can move its probabilities. Let the view fill the frame.",
     "Another camera or case mix can shift its probabilities. Check them against pathology.",
 )
 
@@ -94,6 +93,10 @@ def _failures(manifest: Manifest) -> list[str]:
                 f"{title}: the line most often missed is “{_plain(output_name(weakest))}”, called "
                 f"present in {labels[weakest]['sensitivity'][0]:.0%} of the lesions that have it."
             )
+    if any(stage.get("round_field") for stage in manifest.recipes):
+        lines.append("It reads the oval inside the photo's edges, and nothing in the corners.")
+    else:
+        lines.append("Black corners around a round field can move its probabilities.")
     return [*lines, *_LIMITS]
 
 

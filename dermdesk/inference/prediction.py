@@ -32,6 +32,8 @@ class Prediction:
     unsuitable: str | None = None
     # The two photos appear to be in each other's place.
     swapped: bool = False
+    # The lesion runs into the corners, which a model with a round field does not read.
+    partly_unread: bool = False
     warnings: tuple[str, ...] = ()
     criteria: dict[str, float] | None = None
     # The labels of a model that was trained on others than the seven criteria.

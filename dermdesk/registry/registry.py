@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -43,11 +43,20 @@ class Registry:
 
     @cached_property
     def known_fields(self) -> tuple[str, ...]:
-        return tuple(key for key in FIELDS if self.frame[key].notna().any())
+        return tuple(self.frame.columns[self.frame.notna().to_numpy().any(axis=0)])
 
     def has(self, key: str) -> bool:
         """Whether any patient has a value for this field."""
         return key in self.known_fields
+
+    def where(self, kept: np.ndarray) -> "Registry":
+        """The patients whose entry in `kept` is true, with their reporting limits."""
+        limits = self.limits[kept[self.limits["row"].to_numpy()]]
+        return replace(
+            self,
+            frame=self.frame[kept].reset_index(drop=True),
+            limits=limits.assign(row=(np.cumsum(kept) - 1)[limits["row"].to_numpy()]),
+        )
 
     def rows_with_id(self, part: str) -> Sequence[int]:
         """The rows whose id holds this text, in any case."""

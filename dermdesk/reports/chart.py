@@ -141,8 +141,3 @@ def segments(x0: ArrayLike, y0: ArrayLike, x1: ArrayLike, y1: ArrayLike, tone: i
         np.column_stack(np.broadcast_arrays(a, b, np.nan)).ravel() for a, b in ((x0, x1), (y0, y1))
     )
     return Line(x, y, tone=tone, width=1, dashed=False)
-
-
-def step_line(x: ArrayLike, y: ArrayLike, label: str = "", tone: int = 0) -> Line:
-    """Holds each y until the next x."""
-    return Line(np.repeat(x, 2)[1:], np.repeat(y, 2)[:-1], label, tone)

@@ -12,7 +12,7 @@ from dermdesk.reports import wording
 from dermdesk.reports.blocks import Cell, facts, gallery, table
 from dermdesk.reports.document import Pdf, render
 from dermdesk.reports.figures import BodyMap
-from dermdesk.reports.record import Disclosure, assessment_of, closing, filled, history, opening
+from dermdesk.reports.record import Disclosure, closing, filled, history, opening
 from dermdesk.reports.text import CAPTION, CELL, HEADING, STRONG, SUBHEADING, Text
 from dermdesk.workspace.records import Clinic, LesionHistory, PatientHistory
 
@@ -66,7 +66,7 @@ def _overview(number: int, entry: LesionHistory, shown: Disclosure) -> list[Cell
     latest: list[Cell] = ["", "No visit yet", ""]
     if entry.visits:
         visit = entry.visits[-1]
-        result = assessment_of(visit)
+        result = visit.result
         headline = Text(result.headline, replace(STRONG if result.suspicious else CELL, size=8.5))
         latest = [shown.day(visit.date), headline, shown.plan(visit)]
     cells = str(number), _name(entry, shown), *latest, shown.diagnosis(entry.lesion)
@@ -77,7 +77,7 @@ def _details(
     number: int, entry: LesionHistory, thumbnails: Mapping[int, Image.Image], shown: Disclosure
 ) -> list[Flowable]:
     visit = entry.visits[-1]
-    result = assessment_of(visit)
+    result = visit.result
     present = [f"{line.criterion.name} ({line.source})" for line in result.lines if line.present]
     latest = [
         ("Why suspicious", " ".join(result.reasons)),

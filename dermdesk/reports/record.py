@@ -8,9 +8,8 @@ from reportlab.lib.units import mm
 from reportlab.platypus import Flowable, HRFlowable, KeepTogether, Spacer
 
 from dermdesk.checklist.findings import SITES
-from dermdesk.inference.assessment import Assessment, assess, percent
+from dermdesk.inference.assessment import percent
 from dermdesk.inference.diagnoses import DIAGNOSES
-from dermdesk.inference.prediction import ModelIdentity, Prediction
 from dermdesk.reports.blocks import Cell, columns, table
 from dermdesk.reports.text import CAPTION, INK, SMALL, STRONG, TITLE, Text
 from dermdesk.reports.wording import NOTHING
@@ -28,15 +27,7 @@ ANONYMISED = (
     "Anonymised: names, ids, dates, free text and clinical photos are left out, "
     "and the age is given by decade."
 )
-_NO_ANALYSIS = Prediction(
-    ModelIdentity("", "", ""), "", unsuitable="No photo of this visit has been analysed."
-)
 _OLDEST_DECADE = 90
-
-
-def assessment_of(visit: Visit) -> Assessment:
-    """The clinician's own checklist counts even where no model has seen the visit."""
-    return visit.assessment or assess(_NO_ANALYSIS, visit.findings)
 
 
 @dataclass(frozen=True)
@@ -111,7 +102,7 @@ def history(visits: Sequence[Visit], shown: Disclosure, this: Visit | None = Non
     """One row for each visit, oldest first."""
     rows = []
     for visit in visits:
-        result = assessment_of(visit)
+        result = visit.result
         model, melanoma = result.prediction.model, result.prediction.melanoma_probability
         rows.append(
             [

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from dermdesk.inference.assessment import percent
 from dermdesk.registry.cohort import BLOOD, HISTOLOGY, source_field
 from dermdesk.registry.fields import FIELDS
 from dermdesk.registry.score import IndexScore, PatientScore, SimilarPatient
@@ -53,11 +54,11 @@ def score_facts(score: PatientScore) -> list[tuple[str, str, str]]:
         meaning = f"{score.phenotype.meaning}. It is a comparison, not a level of risk."
         facts.append(("Phenotype", score.phenotype.label, meaning))
     if (risk := score.nodal_probability) and score.conformal_set:
-        interval = f"95% interval {_percent(risk.low)} to {_percent(risk.high)}"
+        interval = f"95% interval {percent(risk.low)} to {percent(risk.high)}"
         facts.append(
             (
                 "Nodal probability",
-                _percent(risk.value),
+                percent(risk.value),
                 f"{interval}, for patients like this registry's.",
             )
         )
@@ -150,14 +151,3 @@ def _points(index: IndexScore) -> str:
 
 def _place(index: IndexScore) -> str:
     return f"Above {index.percentile:.0%} of the registry (median {index.median:.0f})."
-
-
-def _percent(probability: float) -> str:
-    """Never 0% or 100%, which would read as certainty."""
-    return (
-        "under 1%"
-        if probability < 0.01
-        else "over 99%"
-        if probability > 0.99
-        else f"{probability:.0%}"
-    )

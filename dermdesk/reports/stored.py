@@ -10,7 +10,6 @@ from dermdesk.imaging.preprocess import ANALYSIS_SIDE
 from dermdesk.reports.case import Case, Filing, SimilarCase, case_report
 from dermdesk.reports.document import Pdf
 from dermdesk.reports.patient import RECENT_VISITS, patient_report
-from dermdesk.reports.record import assessment_of
 from dermdesk.workspace.records import Visit
 from dermdesk.workspace.workspace import Workspace
 
@@ -36,7 +35,7 @@ def visit_report(
         for photo in (visit.dermoscopic, visit.clinical)
     )
     case = Case(
-        assessment_of(visit),
+        visit.result,
         dermoscopic,
         clinical,
         workspace.visits.evidence(visit.analysis) if visit.analysis else None,

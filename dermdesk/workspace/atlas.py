@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from dermdesk.ahead import ahead
 from dermdesk.errors import InputError
 from dermdesk.imaging.photo import decode_photo
 from dermdesk.progress import Progress
-from dermdesk.workspace.ahead import ahead
 from dermdesk.workspace.disk import skipping_bad_records
 from dermdesk.workspace.incoming import receive, small_jpeg
 from dermdesk.workspace.store import NewFile, Store, insert

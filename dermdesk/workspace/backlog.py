@@ -2,9 +2,9 @@
 
 from typing import TYPE_CHECKING
 
+from dermdesk.ahead import ahead
 from dermdesk.imaging.preprocess import ANALYSIS_SIDE
 from dermdesk.progress import Progress
-from dermdesk.workspace.ahead import ahead
 from dermdesk.workspace.disk import skipping_bad_records
 from dermdesk.workspace.workspace import Workspace
 

@@ -5,9 +5,9 @@ from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from dermdesk.ahead import ahead
 from dermdesk.errors import InputError
 from dermdesk.progress import Progress
-from dermdesk.workspace.ahead import ahead
 from dermdesk.workspace.disk import (
     DamagedDatabase,
     make_folder,

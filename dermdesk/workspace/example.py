@@ -7,13 +7,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from dermdesk.ahead import ahead
 from dermdesk.body_map import region_at
 from dermdesk.checklist.findings import Findings
 from dermdesk.example.lesions import EXAMPLE_LESIONS, ExampleLesion, ExampleVisit
 from dermdesk.imaging.photo import decode_photo
 from dermdesk.inference.prediction import Analysis
 from dermdesk.progress import Progress
-from dermdesk.workspace.ahead import ahead
 from dermdesk.workspace.incoming import IncomingPhoto, receive_bytes
 from dermdesk.workspace.keys import RANDOM_SECRET_COST
 from dermdesk.workspace.records import BodyPoint, Clinic, Lesion, Pathology, Patient, Plan, Visit

@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from pathlib import Path, PurePath
 
+from dermdesk.ahead import ahead
 from dermdesk.checklist.criteria import CRITERION_KEYS
-from dermdesk.csv_text import csv_file
 from dermdesk.errors import InputError
 from dermdesk.progress import Progress
-from dermdesk.workspace.ahead import ahead
+from dermdesk.tables.safe_csv import csv_file
 from dermdesk.workspace.disk import StorageError, make_folder, plain_errors, require_empty
 from dermdesk.workspace.records import Lesion, Patient, StoredPhoto, Visit
 from dermdesk.workspace.rows import lesion_history, patient_from

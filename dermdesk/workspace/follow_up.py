@@ -1,6 +1,6 @@
 """What has changed in a lesion between two visits."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from PIL import Image
@@ -85,7 +85,9 @@ def compare_visits(workspace: Workspace, earlier: Visit, later: Visit) -> Follow
     else:
         moved = alignment.map(masks[0], masks[1].shape)
         sizes = _size(earlier, masks[0]), _size(later, masks[1])
-        found += _picture_changes(alignment, (first, overlay, second), masks[0], masks[1], sizes)
+        whole = not any(visit.result.prediction.partly_unread for visit in (earlier, later))
+        pictures = first, overlay, second
+        found += _picture_changes(alignment, pictures, masks[0], masks[1], sizes, whole)
     if (before := earlier.assessment) and (after := later.assessment):
         found += _checklist_changes(before, after)
     return FollowUp(
@@ -107,7 +109,8 @@ def _size(visit: Visit, mask: Map | None) -> LesionSize | None:
     photo = visit.dermoscopic
     if mask is None or photo is None or photo.mm_per_pixel is None:
         return None
-    return lesion_size(mask, photo.size, photo.mm_per_pixel)
+    size = lesion_size(mask, photo.size, photo.mm_per_pixel)
+    return replace(size, cut_off=True) if size and visit.result.prediction.partly_unread else size
 
 
 def _picture_changes(
@@ -116,6 +119,7 @@ def _picture_changes(
     earlier_mask: Map,
     later_mask: Map,
     sizes: tuple[LesionSize | None, LesionSize | None],
+    read_whole: bool,
 ) -> list[Change | str]:
     first, overlay, second = pictures
     own, after = lesion_region(earlier_mask, first.size), lesion_region(later_mask, second.size)
@@ -124,8 +128,8 @@ def _picture_changes(
     field = seen_before & visible(second, after.shape)
 
     found: list[Change | str] = []
-    if not before.any() or not after.any() or cut_off(before | after, field):
-        found.append("The lesion is not wholly inside both photos, so its outline is not compared.")
+    if not (read_whole and before.any() and after.any()) or cut_off(before | after, field):
+        found.append("The lesion is not wholly in both views, so its outline is not compared.")
     else:
         found += _outline_changes(before, after, alignment.anchored, *sizes)
     if colours := colour_against_skin(overlay, second, (before, after), field):

@@ -4,10 +4,10 @@ import datetime as dt
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from dermdesk.ahead import ahead
 from dermdesk.errors import InputError
 from dermdesk.imaging.photo_list import ListedPhotos, read_photo_list
 from dermdesk.progress import Progress
-from dermdesk.workspace.ahead import ahead
 from dermdesk.workspace.disk import StorageError
 from dermdesk.workspace.import_cells import DateColumn, site_of
 from dermdesk.workspace.incoming import IncomingPhoto, receive

@@ -6,13 +6,17 @@ from typing import Literal
 
 from dermdesk.checklist.findings import Findings
 from dermdesk.inference.assessment import Assessment, assess
-from dermdesk.inference.prediction import Prediction
+from dermdesk.inference.prediction import ModelIdentity, Prediction
 
 PhotoKind = Literal["dermoscopic", "clinical"]
 
 PLANS = {"discharge": "Discharge", "review": "Review", "excise": "Excise"}
 SEXES = {"female": "Female", "male": "Male", "other": "Other"}
 CONFIRMATIONS = {"histology": "Histology", "follow_up": "Follow-up", "consensus": "Consensus"}
+
+_NO_ANALYSIS = Prediction(
+    ModelIdentity("", "", ""), "", unsuitable="No photo of this visit has been analysed."
+)
 
 
 @dataclass(frozen=True)
@@ -126,6 +130,11 @@ class Visit:
     @property
     def assessment(self) -> Assessment | None:
         return assess(self.analysis.prediction, self.findings) if self.analysis else None
+
+    @property
+    def result(self) -> Assessment:
+        """The clinician's own checklist counts even where no model has seen the visit."""
+        return self.assessment or assess(_NO_ANALYSIS, self.findings)
 
 
 @dataclass(frozen=True)

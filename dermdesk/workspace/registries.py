@@ -1,7 +1,7 @@
 """Imported registries, kept encrypted with the records."""
 
 import datetime as dt
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from dermdesk.errors import InputError
@@ -60,14 +60,7 @@ def erase_from_registries(db: Connection, code: str) -> None:
         registry = _registry(row["content"])
         kept = registry.frame["id"].str.casefold() != code.casefold()
         if not kept.all():
-            new_row = (kept.cumsum() - 1)[kept]
-            limits = registry.limits[registry.limits["row"].isin(new_row.index)]
-            registry = replace(
-                registry,
-                frame=registry.frame[kept].reset_index(drop=True),
-                limits=limits.assign(row=limits["row"].map(new_row)),
-            )
-            update(db, "registries", row["id"], content=registry.to_bytes())
+            update(db, "registries", row["id"], content=registry.where(kept.to_numpy()).to_bytes())
 
 
 def _registry(content: bytes) -> "Registry":

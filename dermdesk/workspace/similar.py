@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from dermdesk.ahead import ahead
 from dermdesk.imaging.photo import Photo, decode_photo
 from dermdesk.imaging.preprocess import ANALYSIS_SIDE
 from dermdesk.progress import Progress
-from dermdesk.workspace.ahead import ahead
 from dermdesk.workspace.disk import skipping_bad_records
 from dermdesk.workspace.incoming import THUMBNAIL_SIDE, small_jpeg
 from dermdesk.workspace.records import Visit

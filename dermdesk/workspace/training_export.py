@@ -3,11 +3,11 @@
 import hmac
 from pathlib import Path
 
+from dermdesk.ahead import ahead
 from dermdesk.checklist.criteria import CRITERION_KEYS
-from dermdesk.csv_text import csv_file
 from dermdesk.errors import InputError
 from dermdesk.progress import Progress
-from dermdesk.workspace.ahead import ahead
+from dermdesk.tables.safe_csv import csv_file
 from dermdesk.workspace.disk import make_folder, plain_errors, require_empty
 from dermdesk.workspace.incoming import small_jpeg
 from dermdesk.workspace.records import Lesion, Visit

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from dermdesk.ahead import ahead
 from dermdesk.progress import Progress
-from dermdesk.workspace.ahead import ahead
 from dermdesk.workspace.disk import DamagedDatabase
 from dermdesk.workspace.records import Patient
 from dermdesk.workspace.store import Connection, Store, read_sealed

@@ -4,7 +4,6 @@ import datetime as dt
 from dataclasses import dataclass
 from typing import Any
 
-from dermdesk.checklist.criteria import CLASSIC_THRESHOLD, CRITERIA
 from dermdesk.workspace.records import LesionHistory, Visit
 from dermdesk.workspace.rows import lesion_history
 from dermdesk.workspace.store import Connection, Store, day, iso, update
@@ -88,7 +87,7 @@ def _standing(history: LesionHistory) -> dict[str, Any]:
             action = date = None
 
     # A visit that judged nothing, such as one with an unsuitable photo, clears no suspicion.
-    judged = [(v.date, verdict) for v in unanswered if (verdict := _verdict(v)) is not None]
+    judged = [(v.date, verdict) for v in unanswered if (verdict := v.result.suspicious) is not None]
     suspicious = any(verdict for when, verdict in judged if when == judged[-1][0])
     if suspicious and planned and action == "discharge" and planned.date >= judged[-1][0]:
         suspicious = False
@@ -111,10 +110,3 @@ def _diagnosed_photo(visits: tuple[Visit, ...], diagnosed: dt.date) -> int | Non
     photos = [(visit.date, visit.dermoscopic.id) for visit in visits if visit.dermoscopic]
     before = [photo for photo in photos if photo[0] <= diagnosed] or photos[:1]
     return before[-1][1] if before else None
-
-
-def _verdict(visit: Visit) -> bool | None:
-    if assessment := visit.assessment:
-        return assessment.suspicious
-    points = sum(c.points for c in CRITERIA if visit.findings.criteria.get(c.key))
-    return True if visit.findings.alarms or points >= CLASSIC_THRESHOLD else None

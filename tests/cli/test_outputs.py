@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dermdesk import outputs
-from dermdesk.csv_text import csv_file, guard, unguard
 from dermdesk.errors import InputError
 from dermdesk.outputs import check_output, write_output
+from dermdesk.tables.safe_csv import csv_file, guard, unguard
 
 typed = st.text("=+-@'\";,\t\r\n 1aé", max_size=12) | st.text(max_size=12)
 

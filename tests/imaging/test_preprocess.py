@@ -34,3 +34,7 @@ def test_a_map_of_the_input_lands_where_the_photo_shows_it(landscape, x, y):
     dark = (framing.apply(photo, (120, 80))[..., 0] < 150).astype(np.float32)
     restored = np.argwhere(framing.restore(dark, max(photo.size)) > 0.5).mean(axis=0)
     assert np.abs(restored - np.argwhere(np.asarray(photo)[..., 0] == 80).mean(axis=0)).max() < 2
+
+
+def test_a_pixel_more_or_less_does_not_turn_a_square_photo():
+    assert not any(frame(Image.new("RGB", (400, h), SKIN)).portrait for h in (399, 400, 401))

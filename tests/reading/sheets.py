@@ -3,7 +3,7 @@
 import pandas as pd
 
 from dermdesk.registry.reading.reader import import_sheets
-from dermdesk.tables import Sheet
+from dermdesk.tables.grid import Sheet
 
 
 def imported(rows, column_map=None):
@@ -22,3 +22,12 @@ def values(result, key):
 
 def notes(result):
     return " ".join(result.registry.notes)
+
+
+GRID = [
+    ["Patient ID", "Name", "Âge", "Épaisseur (µm)", "Ulcération", "Mitoses/mm²", "pN"],
+    ["007", "Müller; Zoë", "61", "1250", "présente", "2,5", "pN1a"],
+    ["008", 'O\'Neil, "Jo"', "48", "800", "non", "0", "pN0"],
+    ["009", "Núñez", "", "4100", "non renseigné", ">10", "pNx"],
+]
+WANTED = imported(GRID).registry.frame

@@ -1,17 +1,13 @@
-"""Whole files: their formats, their limits, and `registry read`."""
+"""Text files, bad files, and `registry read`."""
 
 import csv
-import datetime as dt
 import json
-import zipfile
 from pathlib import Path
 
 import pytest
-import xlsxwriter
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from dermdesk import table_limits
 from dermdesk.cli.app import main
 from dermdesk.errors import InputError
 from dermdesk.example.registry import synthetic_registry
@@ -20,46 +16,17 @@ from dermdesk.registry.reading.clean import clean_csv
 from dermdesk.registry.reading.column_map import read_map
 from dermdesk.registry.reading.reader import read_registry
 from dermdesk.registry.registry import Registry, patient_frame
-from dermdesk.tables import read_sheets, read_table
-from tests.reading.sheets import imported
+from dermdesk.tables.sheets import read_sheets
+from dermdesk.tables.table import read_table
+from tests.reading.sheets import GRID, WANTED, imported
 
 SAMPLES = Path(__file__).parent / "samples"
-GRID = [
-    ["Patient ID", "Name", "Âge", "Épaisseur (µm)", "Ulcération", "Mitoses/mm²", "pN"],
-    ["007", "Müller; Zoë", "61", "1250", "présente", "2,5", "pN1a"],
-    ["008", 'O\'Neil, "Jo"', "48", "800", "non", "0", "pN0"],
-    ["009", "Núñez", "", "4100", "non renseigné", ">10", "pNx"],
-]
-WANTED = imported(GRID).registry.frame
 
 
 def write_text(path, grid, encoding="utf-8", **dialect):
     with path.open("w", encoding=encoding, newline="") as file:
         csv.writer(file, **dialect).writerows(grid)
     return path
-
-
-def write_ods(path, rows_xml):
-    spaces = " ".join(
-        f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
-        for name in ("office", "table", "text")
-    )
-    with zipfile.ZipFile(path, "w") as archive:
-        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
-        archive.writestr("META-INF/manifest.xml", "<manifest/>")
-        archive.writestr(
-            "content.xml",
-            f"<office:document-content {spaces}><office:body><office:spreadsheet>"
-            f'<table:table table:name="A">{rows_xml}</table:table>'
-            "</office:spreadsheet></office:body></office:document-content>",
-        )
-    return path
-
-
-def ods_row(cells, attributes="", cell_attributes=""):
-    start = f'<table:table-cell {cell_attributes} office:value-type="string"><text:p>'
-    inner = "".join(f"{start}{cell}</text:p></table:table-cell>" for cell in cells)
-    return f"<table:table-row {attributes}>{inner}</table:table-row>"
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
@@ -92,58 +59,19 @@ def test_windows_code_pages(tmp_path, encoding, text):
     ]
 
 
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [("cp1251", ["Иванова Анна", "Сергей Попов"]), ("cp1253", ["Νικολάου Ελένη", "Κώστας Βλάχος"])],
+)
+def test_names_in_other_alphabets_keep_their_letters(tmp_path, encoding, names):
+    grid = [["Name", "Breslow"], *([name, "1,2"] for name in names)]
+    path = write_text(tmp_path / "r.csv", grid, encoding, delimiter=";")
+    assert read_sheets(path)[0].rows == grid
+
+
 def test_a_single_column_with_decimal_commas(tmp_path):
     (path := tmp_path / "r.csv").write_text("Breslow\n1,2\n3,4\n")
     assert read_registry(path).frame["breslow_mm"].tolist() == [1.2, 3.4]
-
-
-def test_xlsx_with_numbers_dates_merged_cells_and_a_hidden_sheet(tmp_path):
-    with xlsxwriter.Workbook(path := tmp_path / "r.xlsx") as book:
-        sheet, hidden = book.add_worksheet("Data"), book.add_worksheet("Old")
-        hidden.write_column(0, 0, ["Breslow", *range(1, 30)])
-        hidden.hide()
-        sheet.write_row(2, 1, ["ID", "Breslow", "Ulceration"])
-        sheet.merge_range(3, 1, 4, 1, "007")
-        sheet.write_row(3, 2, [0.1 + 0.2])
-        sheet.write_row(4, 3, [True])
-        sheet.write_row(5, 1, [8, "2,5", False])
-        sheet.write(6, 1, 9)
-        sheet.write_datetime(6, 2, dt.date(2024, 5, 1), book.add_format({"num_format": "d-mmm"}))
-        sheet.write_blank(1_000_000, 5_000, None, book.add_format({"bold": True}))
-    assert read_sheets(path)[0].rows[6] == ["", "9", "2024-05-01", ""]
-    frame = read_registry(path).frame
-    assert frame["id"].tolist() == ["007", "8", "9"]
-    assert frame["breslow_mm"].fillna(-1).tolist() == [0.3, 2.5, -1]
-    assert frame["ulceration"].fillna(-1).tolist() == [1, 0, -1]
-
-
-def test_numbers_that_xlsx_shows_with_leading_zeros_keep_them(tmp_path):
-    with xlsxwriter.Workbook(path := tmp_path / "r.xlsx") as book:
-        book.add_worksheet("Notes").write_column(1, 0, [7, 8])
-        sheet, padded = book.add_worksheet("A & B"), book.add_format({"num_format": "0000"})
-        sheet.write_row(0, 0, ["Patient ID", "Breslow", "Ulceration", "Age"])
-        sheet.write_row(1, 0, [7, 1.5, 1, 61], padded)
-        sheet.write_row(2, 0, [12345, 2, 0, 48], padded)
-        sheet.write_blank(9, 9, None, padded)
-    assert read_sheets(path)[0].rows[1:] == [["7"], ["8"]]
-    frame = read_registry(path).frame
-    assert frame[["id", "breslow_mm", "ulceration", "age"]].to_numpy().tolist() == [
-        ["0007", 1.5, 1, 61],
-        ["12345", 2, 0, 48],
-    ]
-
-
-def test_ods_with_its_padding(tmp_path):
-    padding = (
-        '<table:table-row table:number-rows-repeated="1048000">'
-        '<table:table-cell table:number-columns-repeated="16384"/></table:table-row>'
-    )
-    path = write_ods(tmp_path / "r.ods", "".join(map(ods_row, GRID)) + padding)
-    assert read_registry(path).frame.equals(WANTED)
-
-
-def test_xls():
-    assert read_registry(SAMPLES / "synthetic.xls").frame.equals(WANTED)
 
 
 @pytest.mark.parametrize(
@@ -173,34 +101,6 @@ def test_bad_input_gets_one_message(tmp_path, capsys, content, message):
     (line,) = capsys.readouterr().err.splitlines()
     assert message in line
     assert not out.exists()
-
-
-def test_limits(tmp_path, monkeypatch):
-    def refused(path, what):
-        with pytest.raises(InputError, match=f"limit of .* {what}"):
-            read_sheets(path)
-
-    for row, column, what in (
-        (1_000_000, 0, "rows"),
-        (1, 16_000, "columns"),
-        (400_000, 900, "cells"),
-    ):
-        with xlsxwriter.Workbook(path := tmp_path / "far.xlsx") as book:
-            sheet = book.add_worksheet()
-            sheet.write(0, 0, "Breslow")
-            sheet.write(row, column, 1)
-        refused(path, what)
-    ods = tmp_path / "r.ods"
-    refused(write_ods(ods, ods_row("1", 'table:number-rows-repeated="999999"')), "rows")
-    refused(write_ods(ods, ods_row("1", "", 'table:number-columns-repeated="9999"')), "columns")
-    (text := tmp_path / "r.csv").write_bytes(b"1\n" * 600_000)
-    refused(text, "rows")
-    text.write_bytes(b"a," * 3_000)
-    refused(text, "columns")
-    monkeypatch.setattr(table_limits, "MAX_EXPANDED_MB", 0.001)
-    refused(path, "MB")
-    monkeypatch.setattr(table_limits, "MAX_FILE_MB", 0.001)
-    refused(text, "MB")
 
 
 def test_a_list_of_photos(tmp_path):

@@ -5,7 +5,7 @@ import pytest
 from dermdesk.errors import InputError
 from dermdesk.registry.reading.column_map import ColumnMap
 from dermdesk.registry.reading.reader import import_sheets
-from dermdesk.tables import Sheet
+from dermdesk.tables.grid import Sheet
 from tests.reading.sheets import imported, notes, values
 
 HEADER = "Patient ID|Breslow|Ulceration|Mitoses"

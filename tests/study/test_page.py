@@ -12,9 +12,9 @@ from dermdesk.reports.document import render
 from dermdesk.reports.study.contents import study_contents
 from tests.registries import QUICK, altered
 from ui import tasks
-from ui.study.chart_view import ChartView
 from ui.study.page import StudyPage
 from ui.widgets import dialogs
+from ui.widgets.chart_view import ChartView
 
 
 @pytest.fixture

@@ -9,6 +9,7 @@ from PIL import Image
 from dermdesk.example.drawing import Look, draw
 from dermdesk.imaging.align import align
 from dermdesk.imaging.measure import lesion_size
+from dermdesk.inference.assessment import PARTLY_UNREAD
 from dermdesk.inference.prediction import Analysis, Evidence
 from dermdesk.workspace.follow_up import NOT_ALIGNED, compare_visits
 from dermdesk.workspace.incoming import receive_bytes
@@ -33,9 +34,11 @@ def visit(workspace):
     """Files a picture, whose lesion is outlined as a disc."""
     _, lesion, _ = add_case(workspace)
 
-    def add(image, radius=150):
+    def add(image, radius=150, **found):
         image.save(file := io.BytesIO(), "JPEG", quality=92)
-        result = Analysis(prediction(), Evidence({}, disc(radius, image.size), None))
+        result = Analysis(
+            replace(prediction(), **found), Evidence({}, disc(radius, image.size), None)
+        )
         return workspace.visits.add(
             lesion.id, DAY, receive_bytes(file.getvalue(), "a.jpg"), None, result
         )
@@ -67,6 +70,13 @@ def test_growth_is_measured_against_the_skin(workspace, visit):
     changes = compare_visits(workspace, visit(picture(FIRST)), later).changes
     (area,) = [change for change in changes if change.label == "Area"]
     assert area.notable and int(area.difference[:-1]) == pytest.approx(44, abs=4)
+
+
+def test_an_outline_that_the_model_saw_only_in_part_is_not_compared(workspace, visit):
+    later = visit(picture(FIRST), partly_unread=True)
+    result = compare_visits(workspace, visit(picture(FIRST)), later)
+    assert PARTLY_UNREAD in later.assessment.warnings
+    assert not {"Area", "Outline"} & {change.label for change in result.changes}
 
 
 def test_another_lesion_gives_no_figure(workspace, visit):

@@ -5,7 +5,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from dermdesk.csv_text import csv_file
 from dermdesk.datasets.catalog import SOURCES, read_cases
 from dermdesk.errors import InputError
 from dermdesk.inference.analyzer import Analyzer
@@ -13,6 +12,7 @@ from dermdesk.inference.card import model_card
 from dermdesk.inference.manifest import Manifest
 from dermdesk.inference.results import ResultTable
 from dermdesk.outputs import write_output
+from dermdesk.tables.safe_csv import csv_file
 from training.evaluation.measures import measure_set
 from training.evaluation.outcomes import Outcome, analyse_cases, by_source
 from training.evaluation.report import evaluation_pdf

@@ -36,6 +36,7 @@ class Encoder(nn.Module):
 
     channels: list[int]
     summary_size: int
+    field: RoundField | None
 
     def blocks(self) -> list[nn.Module]:
         """The parts that hold weights, from the input upwards."""
@@ -120,7 +121,7 @@ class VisionTransformer(Encoder):
 class TimmEncoder(Encoder):
     def __init__(self, model: nn.Module) -> None:
         super().__init__()
-        self.model = model
+        self.model, self.field = model, None
         self.channels = vars(model)["feature_info"].channels()
         self.summary_size = 2 * sum(self.channels)
 

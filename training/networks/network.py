@@ -72,6 +72,8 @@ class Network(nn.Module):
             outputs["mask"] = self.heads["probe"].get_submodule("outline")(stacked(features.maps))[
                 :, 0
             ]
+        if self.encoder.field and not self.training:
+            outputs["field"] = self.encoder.field.inside.expand(len(photos), -1, -1)
         if "checklist" in self.heads:
             outputs |= self.heads["checklist"](features, clinical, has_clinical)
         if clinical is not None and clinical_photos is not None:

@@ -21,6 +21,8 @@ class RoundField(nn.Module):
     pixel_sources: Tensor
     kept_tokens: Tensor
     patch_sources: Tensor
+    # 1 for each patch of the oval, [1, rows, columns].
+    inside: Tensor
 
     def __init__(self, size: tuple[int, int], patch: int) -> None:
         super().__init__()
@@ -34,9 +36,10 @@ class RoundField(nn.Module):
             "pixel_sources": y * width + x,
             "kept_tokens": torch.cat([torch.tensor([True]), inside]).nonzero()[:, 0],
             "patch_sources": inside.cumsum(0) * inside,
+            "inside": inside.view(1, height // patch, width // patch).float(),
         }
-        for name, indices in buffers.items():
-            self.register_buffer(name, indices, persistent=False)
+        for name, values in buffers.items():
+            self.register_buffer(name, values, persistent=False)
 
     def cover(self, photos: Tensor) -> Tensor:
         """Mirror the oval over what lies outside it, which the patches on its rim include."""

@@ -8,7 +8,7 @@ from dermdesk.checklist.criteria import CRITERIA, label_name
 from dermdesk.inference.manifest import Manifest
 from dermdesk.reports.chart import Chart
 from dermdesk.reports.chart_kinds import bar_chart, node_link_chart
-from ui.study.chart_view import ChartView
+from ui.widgets.chart_view import ChartView
 from ui.widgets.layout import Card, panel, row
 from ui.widgets.notices import EmptyState
 

@@ -11,10 +11,10 @@ from dermdesk.registry.reading.account import ColumnAccount
 from dermdesk.registry.reading.column_map import Choice, ColumnMap
 from dermdesk.registry.reading.reader import Import
 from ui.registry.column_editor import ColumnEditor
-from ui.registry.text_table import TextTable
 from ui.widgets.controls import action_button
 from ui.widgets.layout import STRETCH, clear, column, panel, row, scrolling
 from ui.widgets.text import Label, without_mnemonic
+from ui.widgets.text_table import TextTable
 
 _EDITOR_WIDTH = 380
 

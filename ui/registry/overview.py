@@ -4,9 +4,9 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 
 from dermdesk.registry.reading.clean import Counts
 from dermdesk.registry.registry import Registry
-from ui.registry.text_table import TextTable
 from ui.widgets.layout import STRETCH, Card, clear, column, row, scrolling
 from ui.widgets.text import Label
+from ui.widgets.text_table import TextTable
 
 _SIDE_WIDTH = 380
 

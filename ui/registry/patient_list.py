@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from dermdesk.registry.fields import FIELDS
 from dermdesk.registry.registry import Registry
-from ui.registry.text_table import TextTable
 from ui.widgets.layout import STRETCH, column, row
 from ui.widgets.text import Label
+from ui.widgets.text_table import TextTable
 
 
 class PatientList(QWidget):

@@ -7,11 +7,11 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 
 from dermdesk.registry.score import IndexScore, PatientScore
 from dermdesk.reports import registry_patient as words
-from ui.registry.text_table import TextTable
-from ui.study.chart_view import ChartView
+from ui.widgets.chart_view import ChartView
 from ui.widgets.layout import STRETCH, Card, clear, column, row
 from ui.widgets.notices import Banner
 from ui.widgets.text import Label
+from ui.widgets.text_table import TextTable
 
 _SIDE_BY_SIDE_FROM = 720
 _CHART_HEIGHT = 240

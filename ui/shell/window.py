@@ -144,7 +144,7 @@ class MainWindow(QMainWindow):
 
     def receive(self, sources: list[Source]) -> None:
         """Something dropped or pasted, where no part of the page took it."""
-        from dermdesk.tables import SUFFIXES
+        from dermdesk.tables.sheets import SUFFIXES
 
         first = sources[0]
         if isinstance(first, Path) and first.suffix.lower() in SUFFIXES:

@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 
 from dermdesk.reports.chart import Chart
 from dermdesk.reports.study.section import Passage, Section, Table
-from ui.registry.text_table import TextTable
-from ui.study.chart_view import ChartView
+from ui.widgets.chart_view import ChartView
 from ui.widgets.layout import STRETCH, Card, column, scrolling
 from ui.widgets.text import Label
+from ui.widgets.text_table import TextTable
 
 _CHART_HEIGHT = 290
 _LONE_CHART_HEIGHT = 370

@@ -6,7 +6,7 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
-TABLES = "Spreadsheets (*.xlsx *.xls *.ods *.csv *.tsv *.txt)"
+TABLES = "Spreadsheets (*.xlsx *.xlsm *.xls *.ods *.csv *.tsv *.txt)"
 _ANY = ";;All files (*)"
 
 

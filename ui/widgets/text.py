@@ -7,9 +7,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel, QWidget
 
-Role = Literal[
-    "body", "title", "headline", "heading", "strong", "figure", "muted", "caption", "error"
-]
+Role = Literal["body", "title", "headline", "heading", "strong", "muted", "caption", "error"]
 
 
 class Label(QLabel):

@@ -10,7 +10,7 @@ from dermdesk.registry.reading.cells import is_unknown, tidy
 from dermdesk.registry.reading.meanings import Meaning
 from dermdesk.registry.reading.parsers import is_value
 from dermdesk.registry.reading.vocabulary import fold, value_words
-from dermdesk.tables import Sheet
+from dermdesk.tables.grid import Sheet
 
 NUMERIC = re.compile(r"[-+<>]?[\d.,]+ ?%?")
 

@@ -2,9 +2,9 @@
 
 import pandas as pd
 
-from dermdesk.csv_text import csv_file
 from dermdesk.registry.fields import CORE_FIELDS, FIELDS, FURTHER_FIELDS, Field, Kind
 from dermdesk.registry.registry import Registry
+from dermdesk.tables.safe_csv import csv_file
 
 Counts = list[tuple[Field, int, str]]
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from dermdesk.registry.reading.cells import Unreadable
-from dermdesk.tables import column_letter
+from dermdesk.tables.grid import column_letter
 
 
 @dataclass(frozen=True, slots=True)

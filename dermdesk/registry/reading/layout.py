@@ -16,7 +16,7 @@ from dermdesk.registry.reading.meanings import Meaning
 from dermdesk.registry.reading.parsers import is_value
 from dermdesk.registry.reading.units import split_units
 from dermdesk.registry.reading.vocabulary import fold
-from dermdesk.tables import Sheet, column_letter
+from dermdesk.tables.grid import Sheet, column_letter
 
 _ROWS_SEARCHED = 60
 _ANSWER_HINT = re.compile(r"\(?(?:0 ?/ ?1|\w{1,8} ?/ ?[^\W\d]{1,9}|(?:1|I) ?[-–] ?(?:5|V))\)?")

@@ -9,7 +9,8 @@ from dermdesk.outputs import write_output, writing
 from dermdesk.registry.reading.account import ColumnAccount, column_accounts
 from dermdesk.registry.reading.column_map import ColumnMap, read_map
 from dermdesk.registry.reading.reader import Import, check_usable, import_sheets
-from dermdesk.tables import Sheet, read_sheets
+from dermdesk.tables.grid import Sheet
+from dermdesk.tables.sheets import read_sheets
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal
 
 from dermdesk.registry.fields import Field
@@ -15,6 +16,8 @@ Bound = Literal["", "<", "<=", ">", ">="]
 _PARTS = re.compile(r"([^\d]*?)(-?(?:\d[\d.,' ]*\d|\d|[.,]\d+)(?:e[+-]?\d{1,2})?)(.*)", re.A | re.S)
 _GROUPED = re.compile(r"(-?[1-9]\d{0,2}(?:([.,' ])\d{3})(?:\2\d{3})*)(?:(?!\2)([.,])(\d+))?")
 _DECIMAL = re.compile(r"-?\d*(?:([.,])\d+)?(?:e[+-]?\d+)?")
+# A small number in a cell that has a date format: 1.5 shows as noon on 1 January 1900.
+_EARLY_DATE = re.compile(r"1900-01-(\d\d)(?: (\d\d):(\d\d):(\d\d(?:\.\d+)?))?")
 _SIGNS: dict[str, Bound] = {"": "", "=": "", "~": "", "≈": "", "+": "", "<": "<", ">": ">"}
 _SIGNS |= {"<=": "<=", "=<": "<=", "≤": "<=", ">=": ">=", "=>": ">=", "≥": ">="}
 _WORDS: dict[str, Bound] = {"below": "<", "above": ">", "at_least": ">=", "about": ""}
@@ -36,6 +39,9 @@ class Quantity:
 
 
 def quantity(text: str, field: Field) -> Quantity:
+    if early := _EARLY_DATE.fullmatch(text):
+        day, hours, minutes, seconds = (float(part or 0) for part in early.groups())
+        return Quantity(round(day + (hours + (minutes + seconds / 60) / 60) / 24, 4))
     if is_date(text):
         raise Unreadable("a date: the spreadsheet probably turned the number into one")
     # Normalising would turn the footnote mark in "2.5¹" into a digit.
@@ -112,10 +118,15 @@ def _number(digits: str) -> tuple[float, str, bool]:
 def _unit(after: str, field: Field) -> str:
     if not after:
         return ""
-    rest, units = split_units(value_words("mitoses").removed_from(fold(after)))
-    units = [unit_for(field, unit) for unit in units]
+    rest, named = _named_units(after)
+    units = [unit_for(field, unit) for unit in named]
     if foreign := [unit for unit in units if unit not in field.units]:
         raise Unreadable(f"its unit ({foreign[0]}) cannot be converted to {field.unit}")
     if re.match(r"\s*[-x×,.]?\s*\d", after) or rest not in ("", "old") or len(units) > 1:
         raise Unreadable("not one number with a known unit")
     return units[0] if units else ""
+
+
+@lru_cache(maxsize=256)
+def _named_units(after: str) -> tuple[str, list[str]]:
+    return split_units(value_words("mitoses").removed_from(fold(after)))

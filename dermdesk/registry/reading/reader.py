@@ -15,7 +15,8 @@ from dermdesk.registry.reading.meanings import IDENTIFIERS
 from dermdesk.registry.reading.patients import collapse
 from dermdesk.registry.reading.selection import read_columns
 from dermdesk.registry.registry import Registry
-from dermdesk.tables import Sheet, read_sheets
+from dermdesk.tables.grid import Sheet
+from dermdesk.tables.sheets import read_sheets
 
 _COLUMNS_NAMED = 8
 _CLINICAL = [

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-import numpy as np
 import pandas as pd
 
 from dermdesk.errors import InputError
@@ -31,10 +30,4 @@ def diagnosed_between(registry: Registry, first: int | None, last: int | None) -
         raise InputError(
             f"No patient in {registry.name} is in those years. It covers {span[0]} to {span[1]}."
         )
-    limits = registry.limits[kept[registry.limits["row"].to_numpy()]]
-    return replace(
-        registry,
-        frame=registry.frame[kept].reset_index(drop=True),
-        name=f"{registry.name}, {first} to {last}",
-        limits=limits.assign(row=(np.cumsum(kept) - 1)[limits["row"].to_numpy()]),
-    )
+    return replace(registry.where(kept), name=f"{registry.name}, {first} to {last}")

@@ -1,7 +1,7 @@
 """Work through many items on a few threads, in order and with little in memory."""
 
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
@@ -17,7 +17,7 @@ def ahead(
     progress: Progress,
     doing: str,
     threads: int = 2,
-) -> Iterator[tuple[Item, Future[Result]]]:
+) -> Generator[tuple[Item, Future[Result]], None, None]:
     """Each item with its result, while the next few are already being worked on."""
     with ThreadPoolExecutor(threads) as pool:
         started = deque(pool.submit(work, item) for item in items[:threads])

@@ -1,0 +1,1 @@
+"""Spreadsheet files, of any usual kind, as grids of text cells."""
