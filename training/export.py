@@ -99,6 +99,8 @@ def check_agreement(
 def _draft(run: Run, design: Design, network: Network) -> Manifest:
     """The manifest before calibration."""
     recipe, space, stages = design.recipe, design.space, run.lineage()
+    # Only a transformer can have one, whatever the recipe asked for.
+    stages[-1]["recipe"]["round_field"] = network.encoder.field is not None
     manifest = Manifest(
         name=recipe.name,
         version="",

@@ -130,8 +130,8 @@ def _decode(file: BinaryIO, name: str, at_least: int | None) -> Photo:
         return Photo(image, name, size, _taken(tags), camera, synthetic)
     except UnidentifiedImageError as error:
         raise InputError(
-            f"{name} is not a photo, or is damaged. "
-            "DermDesk reads JPEG, PNG, TIFF, BMP, WebP, HEIC and DICOM."
+            f"{name} is not a photo, or is damaged. DermDesk reads JPEG, PNG, TIFF, BMP, WebP, "
+            "HEIC and DICOM."
         ) from error
     except _DAMAGED as error:
         raise InputError(f"{name} is damaged or cut off, and cannot be read.") from error

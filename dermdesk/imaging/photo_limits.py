@@ -26,6 +26,6 @@ def check_pixels(size: tuple[int, int], name: str) -> None:
     width, height = size
     if width * height > MAX_PIXELS or max(size) > MAX_SIDE:
         raise InputError(
-            f"{name} has {width:,} × {height:,} pixels. The limit is "
-            f"{MAX_PIXELS // 1_000_000} megapixels, and {MAX_SIDE:,} pixels a side."
+            f"{name} has {width:,} × {height:,} pixels. The limit is {MAX_PIXELS // 1_000_000} "
+            f"megapixels, and {MAX_SIDE:,} pixels a side."
         )

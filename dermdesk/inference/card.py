@@ -93,7 +93,8 @@ def _failures(manifest: Manifest) -> list[str]:
                 f"{title}: the line most often missed is “{_plain(output_name(weakest))}”, called "
                 f"present in {labels[weakest]['sensitivity'][0]:.0%} of the lesions that have it."
             )
-    if any(stage.get("round_field") for stage in manifest.recipes):
+    trained = [stage for stage in manifest.recipes if stage["heads"]]
+    if trained and trained[-1].get("round_field"):
         lines.append("It reads the oval inside the photo's edges, and nothing in the corners.")
     else:
         lines.append("Black corners around a round field can move its probabilities.")

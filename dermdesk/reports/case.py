@@ -166,8 +166,8 @@ def _similar(cases: Sequence[SimilarCase]) -> list[Flowable]:
     source = {True: "Reference atlas", False: "This clinic"}
     pictures = [(c.thumbnail, f"{DIAGNOSES[c.diagnosis]}\n{source[c.from_atlas]}") for c in cases]
     explanation = (
-        "Other lesions with a confirmed diagnosis, nearest first. "
-        "Lesions that look alike can have different diagnoses."
+        "Other lesions with a confirmed diagnosis, nearest first. Lesions that look alike can have "
+        "different diagnoses."
     )
     return [Text("Similar lesions", HEADING), Text(explanation, CAPTION), *gallery(pictures, 5)]
 

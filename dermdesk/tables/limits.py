@@ -51,6 +51,6 @@ class Extents:
 def _check(count: int, limit: int, what: str, file: str) -> None:
     if count > limit:
         raise InputError(
-            f"{file} is over the limit of {limit:,} {what}. "
-            "Delete what is not needed, and any stray cell far from the table."
+            f"{file} is over the limit of {limit:,} {what}. Delete what is not needed, and any "
+            "stray cell far from the table."
         )

@@ -55,8 +55,8 @@ def text_sheet(data: bytes, file: str) -> Sheet:
             rows.append(list(map(seen.setdefault, row, row)))
     except csv.Error as error:
         raise InputError(
-            f"Row {len(rows) + 1} of {file} cannot be read ({error}). "
-            "A quotation mark is unmatched, or the file is cut off."
+            f"Row {len(rows) + 1} of {file} cannot be read ({error}). A quotation mark is "
+            "unmatched, or the file is cut off."
         ) from error
     if guarded := {
         cell: plain for cell in seen if "'" in cell and (plain := unguard(cell)) != cell

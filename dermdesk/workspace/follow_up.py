@@ -24,8 +24,8 @@ NOT_ALIGNED = (
     "and check that they show the same lesion."
 )
 CAUTION = (
-    "Pressure, light and the model's outline all move these figures. "
-    "An unchanged lesion can still be a melanoma."
+    "Pressure, light and the model's outline all move these figures. An unchanged lesion can still "
+    "be a melanoma."
 )
 # Two photos of an unchanged lesion often differ by this much.
 AREA_NOISE = 0.2

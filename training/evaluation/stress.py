@@ -76,18 +76,12 @@ def _changed_photos(analyzer: Analyzer, cases: list[Case]) -> dict[str, Any]:
         return list(each(one, range(len(cases)), title))
 
     def compared(changed: list[Outcome]) -> dict[str, Any]:
-        kept = [
-            pair
-            for pair in zip(changed, plain, strict=True)
-            if not pair[0].assessment.prediction.unsuitable
-        ]
+        kept = [n for n, o in enumerate(changed) if not o.assessment.prediction.unsuitable]
         (truth, after), (_, before) = (
-            paired(list(side), "melanoma") for side in zip(*kept, strict=True)
+            paired([side[n] for n in kept], "melanoma") for side in (changed, plain)
         )
-        return {
-            "auc_change": figure(delong_test(truth, after, before)[0]),
-            "refused": len(cases) - len(kept),
-        }
+        change = figure(delong_test(truth, after, before)[0]) if len(set(truth)) == 2 else None
+        return {"auc_change": change, "refused": len(cases) - len(kept)}
 
     plain = run(analyzer, None, "Unchanged")
     changes = {name: compared(run(analyzer, change, name)) for name, change in CHANGES.items()}

@@ -111,7 +111,7 @@ class VisionTransformer(Encoder):
             tokens = layer(tokens)
             if depth in self.taps:
                 normed = self.norm(tokens).float()
-                patches = normed[:, 1:] if field else normed[:, -rows * columns :]
+                patches = normed[:, -(len(field.kept) if field else rows * columns) :]
                 grid = field.spread(patches) if field else patches
                 maps.append(grid.transpose(1, 2).unflatten(2, (rows, columns)))
                 summary += [normed[:, 0], *_moments(patches)]

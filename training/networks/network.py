@@ -69,9 +69,8 @@ class Network(nn.Module):
         """Every head's outputs. A close-up gets a diagnosis of its own, under `clinical_...`."""
         outputs = self._classify(features, photos)
         if "probe" in self.heads:
-            outputs["mask"] = self.heads["probe"].get_submodule("outline")(stacked(features.maps))[
-                :, 0
-            ]
+            outline = self.heads["probe"].get_submodule("outline")
+            outputs["mask"] = outline(stacked(features.maps))[:, 0]
         if self.encoder.field and not self.training:
             outputs["field"] = self.encoder.field.inside.expand(len(photos), -1, -1)
         if "checklist" in self.heads:

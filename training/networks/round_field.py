@@ -19,7 +19,7 @@ def _places(columns: int, rows: int) -> Tensor:
 
 class RoundField(nn.Module):
     pixel_sources: Tensor
-    kept_tokens: Tensor
+    kept: Tensor
     patch_sources: Tensor
     # 1 for each patch of the oval, [1, rows, columns].
     inside: Tensor
@@ -34,7 +34,7 @@ class RoundField(nn.Module):
         inside = _places(width // patch, height // patch).norm(dim=1) <= _REACH
         buffers = {
             "pixel_sources": y * width + x,
-            "kept_tokens": torch.cat([torch.tensor([True]), inside]).nonzero()[:, 0],
+            "kept": inside.nonzero()[:, 0],
             "patch_sources": inside.cumsum(0) * inside,
             "inside": inside.view(1, height // patch, width // patch).float(),
         }
@@ -46,8 +46,9 @@ class RoundField(nn.Module):
         return photos.flatten(1, 2).index_select(1, self.pixel_sources).view(photos.shape)
 
     def keep(self, tokens: Tensor) -> Tensor:
-        """The class token and the oval's patches."""
-        return tokens.index_select(1, self.kept_tokens)
+        """The tokens that come before the patches, and the oval's patches."""
+        first = tokens.shape[1] - self.inside.numel()
+        return torch.cat([tokens[:, :first], tokens[:, first:].index_select(1, self.kept)], dim=1)
 
     def spread(self, patches: Tensor) -> Tensor:
         """The oval's patches on the whole grid, with their mean in the corners."""

@@ -84,12 +84,7 @@ def yes_or_no(text: str, topic: Words) -> float:
             return 1.0
         if said == {"topic"}:
             return 0.0
-    elif said & {"absent", "negative", "negated"} and said <= {
-        "absent",
-        "negative",
-        "negated",
-        "topic",
-    }:
+    elif said & {"absent", "negative", "negated"} and said <= _DENYING:
         return 0.0
     elif "negation" in said and said <= {"negation", "present", "positive", "topic"}:
         # "Present, no ulceration" says two things; "not identified/not present" says one twice.
@@ -100,19 +95,13 @@ def yes_or_no(text: str, topic: Words) -> float:
 
 
 _AFFIRMING = {"yes", "present", "positive", "topic", "extent"}
+_DENYING = {"absent", "negative", "negated", "topic"}
+_ROLES = "negation", "filler", "yes", "absent", "negative", "present", "positive", "extent"
+_BETWEEN_PHASES = "", "and", "und", "et", "y", "e", "si", "plus", "only"
 
 
 def _role(word: str, topic: Words) -> str:
-    for role in (
-        "negation",
-        "filler",
-        "yes",
-        "absent",
-        "negative",
-        "present",
-        "positive",
-        "extent",
-    ):
+    for role in _ROLES:
         if word in value_words(role):
             return role
     if word in ("none", "nein"):
@@ -140,17 +129,7 @@ def vertical_growth(text: str, topic: Words) -> float:
     rest = value_words("filler").removed_from(topic.removed_from(folded))
     if "?" not in text and radial.occur_in(rest):
         others = radial.removed_from(rest)
-        if vertical.removed_from(others) in (
-            "",
-            "and",
-            "und",
-            "et",
-            "y",
-            "e",
-            "si",
-            "plus",
-            "only",
-        ):
+        if vertical.removed_from(others) in _BETWEEN_PHASES:
             return float(vertical.occur_in(others))
         raise Unreadable("neither yes nor no")
     if vertical.occur_in(folded) and "?" not in text:

@@ -92,9 +92,8 @@ def _column_unit(
     ):
         raise AskUnit("gives no unit, and its values are too large for mm")
     assumed = described.domain is Domain.HISTOPATHOLOGICAL
-    return described.unit, f"gives no unit, and was read as {described.unit}".replace(
-        "as /", "as per "
-    ) * assumed
+    note = f"gives no unit, and was read as {described.unit}".replace("as /", "as per ")
+    return described.unit, note * assumed
 
 
 def _header_unit(described: Field, header: str) -> str:

@@ -74,14 +74,13 @@ def _validation_summary(found: Validation) -> Iterator[Block]:
     study, hai = found.study, found.models["hai"]
     words = [
         f"The study of {study.registry} ({study.patients:,} patients, {study.events:,} "
-        "node-positive) was "
-        f"applied to {found.patients:,} patients of {found.registry}, {found.events:,} of "
-        "them node-positive.",
+        f"node-positive) was applied to {found.patients:,} patients of {found.registry}, "
+        f"{found.events:,} of them node-positive.",
         f"HAI here: {auc_words(hai.auc)}. In the study itself its held-out AUC was "
         f"{study.held_out_auc:.2f}.",
         f"It predicted {found.mean_predicted:.0%} node-positive, and "
-        f"{found.events / found.patients:.0%} were. "
-        f"The calibration slope is {write(hai.calibration.slope)}, where 1 is ideal.",
+        f"{found.events / found.patients:.0%} were. The calibration slope is "
+        f"{write(hai.calibration.slope)}, where 1 is ideal.",
     ]
     if thickness := found.models["breslow"].against_reference:
         words.append(gain_words(reversed_gain(thickness.auc), "HAI", "Breslow thickness alone"))
@@ -90,10 +89,9 @@ def _validation_summary(found: Validation) -> Iterator[Block]:
     yield Passage(
         "Method",
         [
-            "Nothing was refitted: imputation, scaling, coefficients, the rule's threshold "
-            "and the conformal limits are "
-            "the saved ones. AUCs have DeLong intervals, proportions Wilson intervals, and "
-            "PR-AUC bootstrap intervals."
+            "Nothing was refitted: imputation, scaling, coefficients, the rule's threshold and the "
+            "conformal limits are the saved ones. AUCs have DeLong intervals, proportions Wilson "
+            "intervals, and PR-AUC bootstrap intervals."
         ],
     )
 

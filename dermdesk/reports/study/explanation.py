@@ -51,10 +51,9 @@ def explanation(study: Study) -> Iterator[Block]:
             ]
             for d in drivers
         ],
-        "Exact, in log-odds, for the integrated Firth model. The last three columns are "
-        "apparent: the "
-        "share of all sizes, and the median (quartiles) by nodal status. They are no "
-        "evidence of cause.",
+        "Exact, in log-odds, for the integrated Firth model. The last three columns are apparent: "
+        "the share of all sizes, and the median (quartiles) by nodal status. They are no evidence "
+        "of cause.",
     )
     esi = (
         "needs more than three variables"

@@ -80,10 +80,9 @@ def indices(study: Study) -> Iterator[Block]:
                 "Cross-fitted": rule.cross_fitted,
                 f"Apparent, HAI > {rule.threshold.value:.1f}": rule.apparent,
             },
-            "Cross-fitted: the split is found again in each fold. Over the bootstrap samples "
-            "its median (quartiles) was "
-            f"{write(rule.bootstrap_threshold, '.1f')}; 95% lay from {rule.threshold.low:.1f} "
-            f"to {rule.threshold.high:.1f}, and "
+            "Cross-fitted: the split is found again in each fold. Over the bootstrap samples its "
+            f"median (quartiles) was {write(rule.bootstrap_threshold, '.1f')}; 95% lay from "
+            f"{rule.threshold.low:.1f} to {rule.threshold.high:.1f}, and "
             f"{rule.within_five_points:.0%} within 5 points of this one. It describes this "
             "registry, and is no clinical cut-off.",
         )
@@ -114,10 +113,8 @@ def odds_ratios(study: Study) -> Iterator[Block]:
             for each in study.odds_ratios
         ],
         "Terms are adjusted for each other, and any interaction for HAI and IMDI. An index's "
-        "interval "
-        "ignores that the index was itself fitted: where it disagrees with the permutation "
-        "p, trust "
-        f"the p, which is one-sided for HAI and IMDI. {APPARENT}",
+        "interval ignores that the index was itself fitted: where it disagrees with the "
+        f"permutation p, trust the p, which is one-sided for HAI and IMDI. {APPARENT}",
     )
 
 

@@ -51,8 +51,8 @@ def clusters(study: Study) -> Iterator[Block]:
                 for name, c in zip(names, found.clusters, strict=True)
             ],
             f"By {found.solutions[0].method}. Medians (quartiles). Stability is the bootstrap "
-            "Jaccard overlap, doubtful "
-            f"under 0.75. p for a difference in nodal rates: {write(found.p, P_VALUE)}.",
+            "Jaccard overlap, doubtful under 0.75. p for a difference in nodal rates: "
+            f"{write(found.p, P_VALUE)}.",
         )
         yield Table(
             "Clustering methods",

@@ -12,6 +12,17 @@ NO_DECISION = (
     "sentinel biopsy from anyone."
 )
 _WIDE_INTERVAL = 0.1
+_HEADLINES = {
+    (): "No link between the indices and nodal metastasis was shown in this registry.",
+    ("hai",): "More aggressive histology (HAI) goes with nodal metastasis in this registry.",
+    ("imdi",): (
+        "The blood values (IMDI) go with nodal metastasis here; the histology (HAI) was not "
+        "shown to."
+    ),
+    ("hai", "imdi"): (
+        "Both the histology (HAI) and the blood values (IMDI) go with nodal metastasis here."
+    ),
+}
 
 
 def summary(study: Study) -> Iterator[Block]:
@@ -26,18 +37,7 @@ def headline(study: Study) -> str:
         return "This registry can be described, but no index can be fitted on it."
     if not study.permutations:
         return "No conclusion yet: the test against chance has not finished."
-    return {
-        (
-            "hai",
-            "imdi",
-        ): "Both the histology (HAI) and the blood values (IMDI) go with nodal metastasis here.",
-        ("hai",): "More aggressive histology (HAI) goes with nodal metastasis in this registry.",
-        (
-            "imdi",
-        ): "The blood values (IMDI) go with nodal metastasis here; the histology (HAI) was not "
-        "shown to.",
-        (): "No link between the indices and nodal metastasis was shown in this registry.",
-    }[study.findings]
+    return _HEADLINES[study.findings]
 
 
 def auc_words(auc: Estimate) -> str:
@@ -69,8 +69,7 @@ def _found(study: Study) -> Iterator[str]:
     evidence = f"{auc_words(hai.auc)}; permutation {p_equals(tests.hai.p)}"
     if "hai" in study.findings:
         yield (
-            "Given one node-positive and one node-negative patient whom it had not seen, HAI "
-            "ranks "
+            "Given one node-positive and one node-negative patient whom it had not seen, HAI ranks "
             f"the positive one higher {hai.auc.value:.0%} of the time ({evidence}). Chance is 50%."
         )
         if thickness := models["breslow"].against_reference:
@@ -116,10 +115,9 @@ def _certainty(study: Study) -> Iterator[str]:
         sets = study.conformal
         yield (
             "The 90% conformal sets held the true status for "
-            f"{write(sets.coverage_positive.value, PERCENT)} of "
-            f"node-positive and {write(sets.coverage_negative.value, PERCENT)} of "
-            "node-negative patients, and "
-            f"left both open for {1 - sets.single:.0%} of all."
+            f"{write(sets.coverage_positive.value, PERCENT)} of node-positive and "
+            f"{write(sets.coverage_negative.value, PERCENT)} of node-negative patients, and left "
+            f"both open for {1 - sets.single:.0%} of all."
         )
     else:
         yield (
