@@ -8,8 +8,8 @@ from dermdesk.inference.runtime import Arrays
 from dermdesk.stats.logistic import sigmoid
 
 _HEAT_SIDE, _MASK_SIDE = 96, 256
-# The share of the oval's rim that a lesion may cover before the clinician is told.
-_ON_THE_RIM = 0.1
+# The share of a lesion that may lie outside the oval before the clinician is told.
+_UNREAD = 0.05
 
 
 def heat_maps(
@@ -38,12 +38,10 @@ def partly_unread(outputs: Arrays) -> bool:
     """Whether the lesion runs into the corners, which a model with a round field leaves out."""
     if "field" not in outputs or "mask" not in outputs:
         return False
-    read = outputs["field"] > 0.5
-    corners = np.pad(~read, 1)
-    rim = read & (corners[:-2, 1:-1] | corners[2:, 1:-1] | corners[1:-1, :-2] | corners[1:-1, 2:])
-    rows, columns = read.shape
-    patches = (outputs["mask"] > 0).reshape(rows, -1, columns, outputs["mask"].shape[1] // columns)
-    return bool(patches.mean(axis=(1, 3))[rim].mean() > _ON_THE_RIM)
+    rows, columns = outputs["field"].shape
+    points = (outputs["mask"] > 0).reshape(rows, -1, columns, outputs["mask"].shape[1] // columns)
+    lesion = points.sum(axis=(1, 3))
+    return bool(lesion[outputs["field"] < 0.5].sum() > _UNREAD * lesion.sum())
 
 
 def _peaks(values: NDArray[np.float32], field: NDArray[np.float32] | None) -> NDArray[np.float32]:

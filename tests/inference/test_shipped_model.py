@@ -68,6 +68,19 @@ def test_a_black_frame_changes_nothing(analyzer, pair, changed):
     assert analyzer.analyze(framed).prediction == analyzer.analyze(pair[0]).prediction
 
 
+def test_black_corners_change_nothing(analyzer, pair, changed):
+    image, field = pair[0].image, Image.new("L", pair[0].image.size)
+    ImageDraw.Draw(field).circle((image.width / 2, image.height / 2), 0.52 * image.width, 255)
+    rounded = changed(Image.composite(image, Image.new("RGB", image.size), field))
+    assert analyzer.analyze(rounded).prediction == analyzer.analyze(pair[0]).prediction
+
+
+def test_a_lesion_in_a_corner_is_said_to_be_partly_unread(analyzer, pair, changed):
+    cornered = changed(pair[0].image.crop((200, 150, 800, 600)))
+    assert analyzer.analyze(cornered).prediction.partly_unread
+    assert not analyzer.analyze(pair[0]).prediction.partly_unread
+
+
 def test_a_photo_gives_the_same_result_alone_and_among_others(analyzer, pair, changed):
     photos = [pair[0], changed(pair[0].image.crop((60, 40, 760, 580)))]
     with ThreadPoolExecutor(2) as pool:

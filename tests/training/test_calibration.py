@@ -4,13 +4,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dermdesk.checklist.criteria import CRITERION_KEYS
+from dermdesk.datasets.case import Case
 from dermdesk.inference.readout import softmax
 from dermdesk.stats.calibration import expected_calibration_error
 from dermdesk.stats.logistic import sigmoid
 from tests.predictions import CHECKLIST
 from training.calibration.classes import calibrate_classes
 from training.calibration.criteria import calibrate_checklist, calibrate_labels
-from training.calibration.thresholds import catching
+from training.calibration.thresholds import catching, headline_thresholds
 from training.sampling import schedule
 
 
@@ -87,3 +88,18 @@ def test_a_run_draws_each_case_as_often_as_its_weight_says(sizes, samples, seed)
     counts = np.bincount(schedule(weights, samples, seed), minlength=len(sizes))
     assert counts.sum() == samples
     assert np.abs(counts - weights * samples).max() <= 1 + 1e-9
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_two_thresholds_together_catch_95_percent_of_melanomas_and_no_more(seed):
+    random, melanoma = np.random.default_rng(seed), np.arange(800) < 400
+    cases = [Case("a", "", "validation", None, diagnosis="mel" if m else "bcc") for m in melanoma]
+    own, other = random.beta(2, 2, 800), random.beta(1, 6, 800)
+    scores = {
+        "melanoma": np.where(melanoma, own, other),
+        "carcinoma": np.where(melanoma, other, own),
+    }
+    found = headline_thresholds(cases, [scores], {})
+    flagged = np.any([scores[name] >= threshold for name, threshold in found.items()], axis=0)
+    assert flagged[melanoma].mean() == pytest.approx(0.95, abs=0.005)
+    assert flagged[~melanoma].mean() >= 0.95

@@ -6,7 +6,7 @@ from dermdesk.datasets.case import Case
 from dermdesk.inference.diagnoses import CARCINOMAS
 
 SENSITIVITY = 0.95
-_CAUGHT = {"melanoma": ("mel",), "carcinoma": CARCINOMAS}
+_CAUGHT = {"carcinoma": CARCINOMAS, "melanoma": ("mel",)}
 
 
 def catching(probabilities: np.ndarray) -> float | None:
@@ -31,9 +31,20 @@ def headline_thresholds(
     targets = {name: [group] for name, group in groups.items() if name in variants[0]}
     if not targets and "malignant" in variants[0]:
         targets = {"malignant": [*groups.values(), np.array([bool(c.malignant) for c in cases])]}
-    thresholds = {}
+    fitted: dict[str, float] = {}
     for name, own in targets.items():
-        found = [catching(variant[name][group]) for variant in variants for group in own]
-        known = [threshold for threshold in found if threshold is not None]
-        thresholds[name] = min(known, default=otherwise.get(name, 0.0))
-    return thresholds
+        scores = (_still_to_catch(variant, name, fitted) for variant in variants)
+        found = [catching(score[group]) for score in scores for group in own]
+        if known := [threshold for threshold in found if threshold is not None]:
+            fitted[name] = min(known)
+    return {name: fitted.get(name, otherwise.get(name, 0.0)) for name in reversed(targets)}
+
+
+def _still_to_catch(
+    variant: dict[str, np.ndarray], name: str, fitted: dict[str, float]
+) -> np.ndarray:
+    """A melanoma that is flagged as a carcinoma need not pull the melanoma threshold down."""
+    scores = variant[name]
+    for other, threshold in fitted.items():
+        scores = np.where(variant[other] >= threshold, scores.max(), scores)
+    return scores
