@@ -27,7 +27,9 @@ SYNTHETIC_MARK = "DermDesk synthetic example"
 
 # Pillow knows many more, and hands some of them to other programs.
 _FORMATS = ["JPEG", "PNG", "TIFF", "BMP", "WEBP"]
-_DAMAGED = (OSError, ValueError, SyntaxError, EOFError, RuntimeError, TypeError, struct.error)
+_DAMAGED = (
+    OSError, ValueError, SyntaxError, EOFError, RuntimeError, TypeError, LookupError, struct.error,
+)  # fmt: skip
 _LARGE_FILE = MAX_FILE_BYTES // 5
 _CAMERA = Tag.Make, Tag.Model, Tag.BodySerialNumber
 _NCLX_P3 = 12
@@ -181,7 +183,7 @@ def _profile(image: Image.Image) -> bytes | None:
         return profile
     if image.info.get("nclx_profile", {}).get("color_primaries") == _NCLX_P3:
         return DISPLAY_P3
-    with suppress(*_DAMAGED, KeyError):
+    with suppress(*_DAMAGED):
         if _exif(image).get_ifd(IFD.Interop)[Interop.InteropIndex] == _DCF_ADOBE_RGB:
             return ADOBE_RGB
     return None

@@ -16,7 +16,7 @@ def pixel_fault(pixels: NDArray[np.uint8], size: tuple[int, int]) -> str | None:
     """What is wrong, to follow "The photo". `pixels` are a network's input, cut from `size`."""
     if min(size) < SMALLEST_SIDE:
         return f"is too small ({size[0]} × {size[1]} pixels; each side needs {SMALLEST_SIDE})"
-    red, green, blue = pixels.astype(np.float32).transpose(2, 0, 1)
+    red, green, blue = pixels.transpose(2, 0, 1).astype(np.float32, order="C")
     grey = (red + green + blue) / 3
     if np.percentile(np.maximum(red, grey)[::2, ::2], 95) < _DARK:
         return "is far too dark"

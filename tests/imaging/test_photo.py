@@ -1,3 +1,4 @@
+import contextlib
 from datetime import date
 
 import numpy as np
@@ -170,3 +171,11 @@ def test_missing_files_folders_and_huge_files(tmp_path):
     for name, message in ("absent.jpg", "not exist"), ("", "a folder"), ("huge.jpg", "limit"):
         with pytest.raises(InputError, match=message):
             read_photo(tmp_path / name)
+
+
+def test_damage_anywhere_in_the_exif_gives_a_picture_or_a_message():
+    data = FORMS["Adobe RGB JPEG"](Image.new("RGB", (32, 24), (200, 150, 130)))
+    for place in range(20, 120):
+        with contextlib.suppress(InputError):
+            damaged = data[:place] + b"\x01" + data[place + 1 :]
+            assert decode_photo(damaged, "damaged").image.mode == "RGB"

@@ -36,7 +36,10 @@ class Encoder(nn.Module):
 
     channels: list[int]
     summary_size: int
-    field: RoundField | None
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.field: RoundField | None = None
 
     def blocks(self) -> list[nn.Module]:
         """The parts that hold weights, from the input upwards."""
@@ -121,7 +124,7 @@ class VisionTransformer(Encoder):
 class TimmEncoder(Encoder):
     def __init__(self, model: nn.Module) -> None:
         super().__init__()
-        self.model, self.field = model, None
+        self.model = model
         self.channels = vars(model)["feature_info"].channels()
         self.summary_size = 2 * sum(self.channels)
 
