@@ -5,7 +5,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from datetime import date
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -55,7 +55,8 @@ def seal(manifest: Manifest, readout: Readout, folder: Path) -> None:
     terms = (
         f"{_TERMS} Its training data allow non-commercial research only." if restricted else _TERMS
     )
-    version = f"{date.today():%Y.%m.%d}"
+    # With the time, two models of one day differ in the window and on paper.
+    version = f"{datetime.now():%Y.%m.%d.%H%M}"
     write_manifest(replace(manifest, files=files, terms=terms, version=version), folder)
 
 
