@@ -1,6 +1,6 @@
 """Refuse a spreadsheet that is far too large before it is loaded."""
 
-from collections.abc import Hashable
+from collections.abc import Container, Hashable
 from pathlib import Path
 from zipfile import ZipFile
 
@@ -27,6 +27,15 @@ def check_expansion(archive: ZipFile, file: str) -> None:
             f"{file} expands to more than the limit of {MAX_EXPANDED_MB} MB. "
             "Save the table alone as CSV."
         )
+
+
+def check_stated_sizes(archive: ZipFile, surveyed: Container[str]) -> None:
+    """Read the other parts through, which fails on one that is larger than it says."""
+    for member in archive.infolist():
+        if member.filename not in surveyed:
+            with archive.open(member) as stream:
+                while stream.read(CHUNK):
+                    pass
 
 
 def check_extent(rows: int, columns: int, file: str) -> None:

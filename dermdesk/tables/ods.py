@@ -6,7 +6,7 @@ from itertools import product
 from zipfile import ZipFile
 
 from dermdesk.tables.grid import Appearance
-from dermdesk.tables.limits import CHUNK, Extents
+from dermdesk.tables.limits import CHUNK, Extents, check_stated_sizes
 
 CONTENT = "content.xml"
 
@@ -23,6 +23,7 @@ _ROWS, _COLUMNS, _SPAN = (
 
 def survey(archive: ZipFile, file: str) -> dict[int, Appearance]:
     """ods writes a run of equal rows or cells once, with a count, so each place is counted out."""
+    check_stated_sizes(archive, {CONTENT})
     extents, appearances = Extents(file), defaultdict[int, Appearance](Appearance)
     sheet, rows, columns, unfinished = -1, 0, 1, b""
     with archive.open(CONTENT) as stream:

@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 from zipfile import ZipFile
 
 from dermdesk.tables.grid import Appearance, column_number, padding
-from dermdesk.tables.limits import CHUNK, Extents
+from dermdesk.tables.limits import CHUNK, Extents, check_stated_sizes
 
 _STYLES, _WORKBOOK, _LINKS = "xl/styles.xml", "xl/workbook.xml", "xl/_rels/workbook.xml.rels"
 _SIZE = re.compile(rb' r="([A-Z]*)(\d{1,12})"')
@@ -17,9 +17,11 @@ _FAR_COLUMN = re.compile(rb' r="([A-Z]{2,3})\d+"[^>]*(?<!/)>')
 
 def survey(archive: ZipFile, file: str) -> dict[int, Appearance]:
     extents = Extents(file)
-    for member in archive.infolist():
+    sheets = [member for member in archive.infolist() if "worksheets/" in member.filename]
+    check_stated_sizes(archive, {member.filename for member in sheets})
+    for member in sheets:
         with archive.open(member) as stream:
-            for rows, columns in _used_range(stream, "worksheets/" in member.filename):
+            for rows, columns in _used_range(stream):
                 extents.reach(member.filename, rows, columns)
     if not {_STYLES, _WORKBOOK, _LINKS} <= set(archive.namelist()):
         return {}
@@ -38,13 +40,11 @@ def survey(archive: ZipFile, file: str) -> dict[int, Appearance]:
     }
 
 
-def _used_range(stream: IO[bytes], is_sheet: bool) -> Iterator[tuple[int, int]]:
-    """The used range so far. Other parts are only read through, which checks their stated size."""
+def _used_range(stream: IO[bytes]) -> Iterator[tuple[int, int]]:
+    """The used range so far."""
     rows = columns = 1
     overlap = b""
     while fresh := stream.read(CHUNK):
-        if not is_sheet:
-            continue
         chunk, overlap = overlap + fresh, fresh[-200:]
         last_value = max(chunk.rfind(b"v>"), chunk.rfind(b"is>"), 0)
         names = set(_FAR_COLUMN.findall(chunk))

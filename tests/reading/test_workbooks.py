@@ -194,3 +194,12 @@ def test_limits(tmp_path, monkeypatch):
     refused(path, "MB")
     monkeypatch.setattr(limits, "MAX_FILE_MB", 0.001)
     refused(text, "MB")
+
+
+def test_an_ods_part_that_is_larger_than_it_says_is_refused(tmp_path):
+    path = write_ods(tmp_path / "r.ods", "".join(map(ods_row, GRID)))
+    with zipfile.ZipFile(path, "a", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("meta.xml", bytes(100_000))
+        archive.getinfo("meta.xml").file_size = 10
+    with pytest.raises(InputError, match="damaged"):
+        read_sheets(path)

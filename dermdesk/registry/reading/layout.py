@@ -16,7 +16,7 @@ from dermdesk.registry.reading.meanings import Meaning
 from dermdesk.registry.reading.parsers import is_value
 from dermdesk.registry.reading.units import split_units
 from dermdesk.registry.reading.vocabulary import fold
-from dermdesk.tables.grid import Sheet, column_letter
+from dermdesk.tables.grid import Sheet, column_letter, filled
 
 _ROWS_SEARCHED = 60
 _ANSWER_HINT = re.compile(r"\(?(?:0 ?/ ?1|\w{1,8} ?/ ?[^\W\d]{1,9}|(?:1|I) ?[-–] ?(?:5|V))\)?")
@@ -53,8 +53,8 @@ class Layout:
 
 def find_layout(sheet: Sheet, column_map: ColumnMap, file: str) -> Layout | None:
     """None if no row near the top names a column that is known."""
-    filled = (index for index, row in enumerate(sheet.rows) if "".join(row).strip())
-    top = list(islice(filled, _ROWS_SEARCHED))
+    used = (index for index, row in enumerate(sheet.rows) if filled(row))
+    top = list(islice(used, _ROWS_SEARCHED))
     main = _main_header(sheet.rows, top, column_map)
     if main is None:
         return None
