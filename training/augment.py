@@ -133,6 +133,17 @@ def compress(pixels: Pixels, random: np.random.Generator, quality: int | None = 
     return np.asarray(cv2.imdecode(encoded, cv2.IMREAD_COLOR_RGB), np.uint8)
 
 
+def saved_again(pixels: Pixels, random: np.random.Generator) -> Pixels:
+    """The same picture from another file: compressed at a larger size, and a shade off."""
+    size = np.array(pixels.shape[1::-1])
+    larger = (size * random.uniform(1.3, 2.8)).astype(int).tolist()
+    large = np.asarray(cv2.resize(pixels, larger, interpolation=cv2.INTER_CUBIC), np.uint8)
+    error = compress(large, random, int(random.integers(70, 95))).astype(np.float32) - large
+    noise = random.normal(0, 0.5, 3) + random.normal(0, 0.7, pixels.shape)
+    moved = pixels + cv2.resize(error, size.tolist(), interpolation=cv2.INTER_AREA) + noise
+    return _clipped(moved.round())
+
+
 _CHANGES = (
     (hair, 0.2),
     (ink, 0.08),

@@ -7,7 +7,7 @@ from torch.nn import functional
 from training.photos import Batch
 
 # The weights of the side tasks, against 1 for the class, each label and the checklist's diagnosis.
-_CLINICAL, _TYPICAL, _EXTRAS, _MASK = 0.5, 0.5, 1 / 3, 0.5
+_CLINICAL, _TYPICAL, _EXTRAS, _MASK, _DRIFT = 0.5, 0.5, 1 / 3, 0.5, 4.0
 
 
 def _mean(losses: Tensor, known: Tensor) -> Tensor:
@@ -60,4 +60,6 @@ def total_loss(
         logits = outputs["mask"]
         truth = functional.interpolate(batch["mask"][:, None], logits.shape[1:], mode="area")[:, 0]
         parts.append(_MASK * _labels(logits, truth, 0) / logits[0].numel())
+    if "drift" in outputs:
+        parts.append(_DRIFT * outputs["drift"].mean())
     return torch.stack(parts).sum()

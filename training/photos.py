@@ -65,6 +65,10 @@ class Photos(Dataset[Batch]):
             if case.clinical and item["has_clinical"]:
                 close_up, _ = self._load(case.clinical, None, None, random)
                 item["clinical"] = torch.tensor(close_up)
+        if recipe.twin_every and draw is not None and random is not None:
+            item["has_twin"] = torch.tensor(draw % recipe.twin_every == 0)
+            twin = augment.saved_again(pixels, random) if item["has_twin"] else pixels
+            item["twin"] = torch.tensor(twin)
         return item
 
     def _load(

@@ -65,6 +65,8 @@ class Recipe:
 
     # "flips" and quarter turns, or those and everything that a different "camera" would change.
     augmentation: str = "flips"
+    # One sample in this many is also shown saved again, and must give the same features. 0 is none.
+    twin_every: int = 0
     # 0 draws cases evenly, and 1 draws diagnoses evenly.
     balance: float = 0.0
     focal_gamma: float = 2.0

@@ -8,7 +8,7 @@ import torch
 from torch.utils.data import default_collate
 
 from training.cli import main
-from training.design import Design, untrained_network
+from training.design import Design, trained_network, untrained_network
 from training.fit import Trainer
 from training.photos import Photos
 from training.recipe import RECIPES, read_recipe
@@ -137,3 +137,17 @@ def test_every_built_in_recipe_is_valid(path):
 def test_a_wrong_setting_gets_one_plain_message(setting, message, clinic, tmp_path, capsys):
     assert main(arguments("checklist-paper", clinic, tmp_path, [setting])) == 2
     assert message in capsys.readouterr().err
+
+
+def test_twins_teach_the_encoder_to_ignore_how_a_photo_was_saved(clinic, tiny, tmp_path):
+    def drift(twin_every):
+        settings = tiny("transformers", "augmentation=flips", f"twin_every={twin_every}")
+        recipe, run = read_recipe("shipped", settings), Run(tmp_path / str(twin_every))
+        fit_recipe(recipe, clinic, run)
+        cases = recipe_cases(recipe, clinic)
+        photos = Photos(cases, replace(recipe, twin_every=1), Design.of(run).space)
+        with torch.no_grad():
+            outputs = trained_network(run)(default_collate([photos[n, n] for n in range(32)]))
+        return outputs["drift"].mean()
+
+    assert 0 < drift(twin_every=2) < 0.9 * drift(twin_every=0)

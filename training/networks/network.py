@@ -43,9 +43,22 @@ class Network(nn.Module):
 
     def forward(self, batch: dict[str, Tensor]) -> dict[str, Tensor]:
         photos = batch["dermoscopic"]
-        if not self.paired:
-            return self.read(self.encoder(photos), photos)
-        present = batch["has_clinical"]
+        if self.paired:
+            features, clinical = self._encode_pairs(batch)
+            outputs = self.read(
+                features, photos, clinical, batch["clinical"], batch["has_clinical"]
+            )
+        else:
+            features = self.encoder(photos)
+            outputs = self.read(features, photos)
+        if "twin" in batch and (twinned := batch["has_twin"]).any():
+            twins = self.encoder(batch["twin"][twinned])
+            outputs["drift"] = drift(features, twinned, twins)
+        return outputs
+
+    def _encode_pairs(self, batch: dict[str, Tensor]) -> tuple[Features, Features]:
+        """The features of both photos, with zeros for a missing clinical one."""
+        photos, present = batch["dermoscopic"], batch["has_clinical"]
         close_ups = batch["clinical"][present]
         if self.clinical_encoder and len(close_ups):
             features, given = self.encoder(photos), self.clinical_encoder(close_ups)
@@ -55,8 +68,7 @@ class Network(nn.Module):
         parts = [torch.zeros_like(part) for part in (*features.maps, features.summary)]
         for part, values in zip(parts, (*given.maps, given.summary), strict=True):
             part[present] = values
-        clinical = Features(parts[:-1], parts[-1])
-        return self.read(features, photos, clinical, batch["clinical"], present)
+        return features, Features(parts[:-1], parts[-1])
 
     def read(
         self,
@@ -87,6 +99,17 @@ class Network(nn.Module):
         if "probe" in self.heads:
             outputs |= self.heads["probe"](features)
         return outputs
+
+
+def drift(features: Features, twinned: Tensor, twins: Features) -> Tensor:
+    """How far each twin's features are from its photo's, against their spread over the batch."""
+    distances = []
+    pairs = (features.summary, twins.summary), (stacked(features.maps), stacked(twins.maps))
+    for own, other in pairs:
+        spread = own.detach().var(dim=0, correction=0).mean() + 1e-3
+        squares = (own[twinned] - other).square().flatten(1).mean(dim=1)
+        distances.append((squares / spread + 1e-6).sqrt())
+    return torch.stack(distances).mean(dim=0)
 
 
 def class_logits(outputs: dict[str, Tensor], prefix: str = "") -> Tensor | None:
