@@ -105,17 +105,22 @@ def patient_frame(columns: Mapping[str, Any]) -> pd.DataFrame:
 
     Missing ids are numbered, and missing corrected calcium comes from calcium and albumin.
     """
-    frame = pd.DataFrame(dict(columns)).reset_index(drop=True).reindex(columns=list(FIELDS))
-    frame = frame.astype({key: "float64" if f.numeric else "str" for key, f in FIELDS.items()})
-    unnamed = np.flatnonzero(frame["id"].isna())
-    frame.loc[unnamed, "id"] = [f"{NUMBERED_ID_PREFIX}{row + 1}" for row in unnamed]
-    corrected = _corrected_calcium(frame)
-    corrected = corrected.where(corrected.between(*FIELDS["corrected_calcium_mg_dl"].plausible))
-    frame["corrected_calcium_mg_dl"] = frame["corrected_calcium_mg_dl"].fillna(corrected)
-    return frame
+    unknown = np.full(len(next(iter(columns.values()))), np.nan)
+    values = {
+        key: np.array(columns.get(key, unknown), float if described.numeric else object)
+        for key, described in FIELDS.items()
+    }
+    unnamed = np.flatnonzero(pd.isna(values["id"]))
+    values["id"][unnamed] = [f"{NUMBERED_ID_PREFIX}{row + 1}" for row in unnamed]
+    given, corrected = values["corrected_calcium_mg_dl"], _corrected_calcium(values)
+    low, high = FIELDS["corrected_calcium_mg_dl"].plausible
+    np.copyto(given, corrected, where=np.isnan(given) & (low <= corrected) & (corrected <= high))
+    return pd.DataFrame(
+        {key: v if FIELDS[key].numeric else pd.array(v, "str") for key, v in values.items()}
+    )
 
 
-def _corrected_calcium(values: pd.DataFrame | pd.Series) -> Any:
+def _corrected_calcium(values: Mapping[str, np.ndarray] | pd.Series) -> Any:
     return np.round(values["calcium_mg_dl"] + 0.8 * (4.0 - values["albumin_g_dl"]), 6)
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 
 from dermdesk.registry.fields import Kind
 from dermdesk.registry.reading import cells, nodes
@@ -39,6 +40,10 @@ def parse(text: str, meaning: Meaning) -> Value:
         return None
     if len(text) > cells.LONGEST_CELL and key != "comorbidity":
         raise Unreadable("too long for one value")
+    # Most distinct cells are measurements, and these need no look at the word lists.
+    if field.kind is Kind.NUMBER and key not in _PLAIN and text[:1].isdigit():
+        with suppress(Unreadable):
+            return quantity(text, field)
     if value_words("not_done").occur_in(fold(text)):
         if key in ("nodes_examined", "lymphoscintigraphy"):
             return 0.0

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal
 
-from dermdesk.registry.fields import Field
+from dermdesk.registry.fields import FIELDS, Field
 from dermdesk.registry.reading.cells import DASHES, Unreadable, is_date
 from dermdesk.registry.reading.units import split_units, unit_for
 from dermdesk.registry.reading.vocabulary import fold, value_words
@@ -18,6 +18,9 @@ _GROUPED = re.compile(r"(-?[1-9]\d{0,2}(?:([.,' ])\d{3})(?:\2\d{3})*)(?:(?!\2)([
 _DECIMAL = re.compile(r"-?\d*(?:([.,])\d+)?(?:e[+-]?\d+)?")
 # A small number in a cell that has a date format: 1.5 shows as noon on 1 January 1900.
 _EARLY_DATE = re.compile(r"1900-01-(\d\d)(?: (\d\d):(\d\d):(\d\d(?:\.\d+)?))?")
+# Normalising would turn the footnote mark in "2.5¹" into a digit.
+_FOOTNOTE = re.compile(r"[\d.,][⁰¹²³⁴-⁹₀-₉¼-¾⅐-⅞①-⑳]")
+_PLAIN_SIGNS = str.maketrans({"’": "'", "·": "."} | dict.fromkeys(DASHES, "-"))
 _SIGNS: dict[str, Bound] = {"": "", "=": "", "~": "", "≈": "", "+": "", "<": "<", ">": ">"}
 _SIGNS |= {"<=": "<=", "=<": "<=", "≤": "<=", ">=": ">=", "=>": ">=", "≥": ">="}
 _WORDS: dict[str, Bound] = {"below": "<", "above": ">", "at_least": ">=", "about": ""}
@@ -44,11 +47,11 @@ def quantity(text: str, field: Field) -> Quantity:
         return Quantity(round(day + (hours + (minutes + seconds / 60) / 60) / 24, 4))
     if is_date(text):
         raise Unreadable("a date: the spreadsheet probably turned the number into one")
-    # Normalising would turn the footnote mark in "2.5¹" into a digit.
-    if re.search(r"[\d.,][^\x00-\x7f]", text) and re.search(r"[\d.,][⁰¹²³⁴-⁹₀-₉¼-¾⅐-⅞①-⑳]", text):
-        raise Unreadable("not a number")
-    text = unicodedata.normalize("NFKC", text).casefold().replace("’", "'").replace("·", ".")
-    parts = _PARTS.fullmatch(re.sub(f"[{DASHES[1:]}]", "-", text))
+    if not text.isascii():
+        if _FOOTNOTE.search(text):
+            raise Unreadable("not a number")
+        text = unicodedata.normalize("NFKC", text).translate(_PLAIN_SIGNS)
+    parts = _PARTS.fullmatch(text := text.casefold())
     if not parts:
         return _no_mitoses(text, field)
     if "?" in text:
@@ -57,7 +60,7 @@ def quantity(text: str, field: Field) -> Quantity:
     if rest.startswith("+") and not bound:
         bound, rest = ">=", rest[1:]
     number, mark, may_be_thousands = _number(parts[2])
-    return Quantity(number, bound, _unit(rest, field), mark, may_be_thousands)
+    return Quantity(number, bound, _unit(rest, field.key), mark, may_be_thousands)
 
 
 def stored_value(quantity: Quantity, unit: str, field: Field, decimal_marks: set[str]) -> float:
@@ -115,18 +118,13 @@ def _number(digits: str) -> tuple[float, str, bool]:
     return float(f"{whole}.{grouped[4] or 0}"), grouped[3] or "", False
 
 
-def _unit(after: str, field: Field) -> str:
-    if not after:
-        return ""
-    rest, named = _named_units(after)
+@lru_cache(maxsize=256)
+def _unit(after: str, key: str) -> str:
+    field = FIELDS[key]
+    rest, named = split_units(value_words("mitoses").removed_from(fold(after)))
     units = [unit_for(field, unit) for unit in named]
     if foreign := [unit for unit in units if unit not in field.units]:
         raise Unreadable(f"its unit ({foreign[0]}) cannot be converted to {field.unit}")
     if re.match(r"\s*[-x×,.]?\s*\d", after) or rest not in ("", "old") or len(units) > 1:
         raise Unreadable("not one number with a known unit")
     return units[0] if units else ""
-
-
-@lru_cache(maxsize=256)
-def _named_units(after: str) -> tuple[str, list[str]]:
-    return split_units(value_words("mitoses").removed_from(fold(after)))
