@@ -2,7 +2,9 @@
 
 import os
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 # ONNX Runtime reads this once, as it is imported, and otherwise sends telemetry.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+# After each small product, OpenBLAS's threads would spin on the cores that the network needs.
+os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")

@@ -1,5 +1,5 @@
 ; The Windows installer, for Inno Setup 6.3 or newer. After `python -m installer.build cpu`:
-;   iscc /DFlavour=cpu /DVersion=0.2.0 installer\windows.iss
+;   iscc /DFlavour=cpu /DVersion=X.Y.Z installer\windows.iss
 
 [Setup]
 ; Both flavours and every version share this id, so that one replaces the other.

@@ -66,8 +66,6 @@ def add_parser(subparsers: argparse._SubParsersAction) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from threadpoolctl import threadpool_limits
-
     from dermdesk.ahead import ahead
     from dermdesk.imaging.photo_list import read_photo_list
 
@@ -82,8 +80,6 @@ def run(args: argparse.Namespace) -> None:
 
     counts: Counter[str] = Counter()
     with (
-        # After each small product, BLAS's threads would spin on the network's cores.
-        threadpool_limits(1, "blas"),
         writing(args.out),
         args.out.open("wb") as table,
         closing(ahead(analyse, listed.rows, console_progress(), "Lesion", _WORKERS)) as results,

@@ -1,7 +1,7 @@
 """What a bundle's graphs put out for a set of cases."""
 
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
@@ -9,11 +9,13 @@ from typing import TypeVar
 import numpy as np
 from tqdm import tqdm
 
+from dermdesk.ahead import ahead
 from dermdesk.datasets.case import Case
 from dermdesk.imaging.photo import read_photo
 from dermdesk.imaging.preprocess import ANALYSIS_SIDE, frame
 from dermdesk.inference.engine import Engine, Pixels
 from dermdesk.inference.runtime import usable_cores
+from dermdesk.progress import Progress
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
@@ -21,11 +23,9 @@ _Result = TypeVar("_Result")
 
 def each(work: Callable[[_Item], _Result], items: Sequence[_Item], title: str) -> Iterator[_Result]:
     """`work` on every core, in order, under a progress bar."""
-    pool = ThreadPoolExecutor(usable_cores())
-    try:
-        yield from tqdm(pool.map(work, items), title, len(items), unit="case")
-    finally:
-        pool.shutdown(cancel_futures=True)
+    with closing(ahead(work, items, Progress(), title, usable_cores() + 1)) as results:
+        for _, pending in tqdm(results, title, len(items), unit="case"):
+            yield pending.result()
 
 
 def network_input(path: Path, size: tuple[int, int]) -> Pixels:
