@@ -17,7 +17,7 @@ class Preferences:
 
     @theme.setter
     def theme(self, mode: str) -> None:
-        self._set("theme", mode)
+        self._settings.setValue("theme", mode)
 
     @property
     def workspace(self) -> Path | None:
@@ -26,7 +26,7 @@ class Preferences:
 
     @workspace.setter
     def workspace(self, folder: Path) -> None:
-        self._set("workspace", str(folder))
+        self._settings.setValue("workspace", str(folder))
 
     @property
     def geometry(self) -> QByteArray:
@@ -35,8 +35,6 @@ class Preferences:
 
     @geometry.setter
     def geometry(self, saved: QByteArray) -> None:
-        self._set("geometry", saved)
-
-    def _set(self, key: str, value: object) -> None:
-        self._settings.setValue(key, value)
+        self._settings.setValue("geometry", saved)
+        # The window is closing, and the event loop, which writes the other settings, with it.
         self._settings.sync()

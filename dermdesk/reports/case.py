@@ -111,7 +111,7 @@ def _identity(case: Case, shown: Disclosure) -> list[Flowable]:
         return [facts([("Site", SITES[site])], label=0.1)] if site else []
     lesion, visit = case.filing.history.lesion, case.filing.visit
     pairs = [
-        ("Lesion", ", ".join(filter(None, (shown.text(lesion.label), shown.place(lesion))))),
+        ("Lesion", shown.lesion(lesion)),
         ("Visit", ", ".join(filter(None, (shown.day(visit.date), shown.text(visit.clinician))))),
         ("Plan", shown.plan(visit)),
         ("Final diagnosis", shown.diagnosis(lesion)),

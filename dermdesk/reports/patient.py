@@ -58,10 +58,6 @@ def patient_report(
     return render(TITLE, story, shown.subject(patient), warnings)
 
 
-def _name(entry: LesionHistory, shown: Disclosure) -> str:
-    return ", ".join(filter(None, (shown.text(entry.lesion.label), shown.place(entry.lesion))))
-
-
 def _overview(number: int, entry: LesionHistory, shown: Disclosure) -> list[Cell]:
     latest: list[Cell] = ["", "No visit yet", ""]
     if entry.visits:
@@ -69,7 +65,7 @@ def _overview(number: int, entry: LesionHistory, shown: Disclosure) -> list[Cell
         result = visit.result
         headline = Text(result.headline, replace(STRONG if result.suspicious else CELL, size=8.5))
         latest = [shown.day(visit.date), headline, shown.plan(visit)]
-    cells = str(number), _name(entry, shown), *latest, shown.diagnosis(entry.lesion)
+    cells = str(number), shown.lesion(entry.lesion), *latest, shown.diagnosis(entry.lesion)
     return [cell or wording.NOTHING for cell in cells]
 
 
@@ -88,7 +84,7 @@ def _details(
     recent = entry.visits[-RECENT_VISITS:]
     pictures = [(thumbnails[v.id], shown.day(v.date)) for v in recent if v.id in thumbnails]
     parts = [
-        Text(f"{number}. {_name(entry, shown) or 'Lesion'}", HEADING),
+        Text(f"{number}. {shown.lesion(entry.lesion) or 'Lesion'}", HEADING),
         *gallery(pictures, RECENT_VISITS),
         history(entry.visits, shown),
     ]

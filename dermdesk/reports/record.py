@@ -21,6 +21,7 @@ from dermdesk.workspace.records import (
     Lesion,
     Patient,
     Visit,
+    lesion_title,
 )
 
 ANONYMISED = (
@@ -63,9 +64,10 @@ class Disclosure:
             band = f"{_OLDEST_DECADE} or older"
         return [("Age", band), ("Sex", sex)]
 
-    def place(self, lesion: Lesion) -> str:
+    def lesion(self, lesion: Lesion) -> str:
         site, words = SITES.get(lesion.site or "", ""), self.text(lesion.location)
-        return f"{words} ({site.lower()})" if words and site else words or site
+        place = f"{words} ({site.lower()})" if words and site else words or site
+        return lesion_title(self.text(lesion.label), place)
 
     def plan(self, visit: Visit) -> str:
         if not visit.plan:

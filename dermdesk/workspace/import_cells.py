@@ -1,4 +1,4 @@
-"""The dates and body sites in a table of photos, as people type them."""
+"""Dates and body sites, as people type them."""
 
 import datetime as dt
 import re

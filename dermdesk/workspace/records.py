@@ -2,6 +2,7 @@
 
 import datetime as dt
 from dataclasses import dataclass, field
+from itertools import groupby
 from typing import Literal
 
 from dermdesk.checklist.findings import Findings
@@ -75,6 +76,14 @@ class Lesion:
     pathology: Pathology | None = None
     id: int = 0
 
+    @property
+    def title(self) -> str:
+        return lesion_title(self.label, self.location)
+
+
+def lesion_title(label: str, location: str) -> str:
+    return ", ".join(filter(None, (label, location)))
+
 
 @dataclass(frozen=True)
 class Plan:
@@ -142,6 +151,16 @@ class LesionHistory:
     lesion: Lesion
     # Oldest first.
     visits: tuple[Visit, ...]
+
+    @property
+    def visit_names(self) -> dict[int, str]:
+        """Each visit's date by its id, oldest first. Visits of one day are numbered."""
+        names = {}
+        for date, same_day in groupby(self.visits, lambda visit: visit.date):
+            visits = list(same_day)
+            for number, visit in enumerate(visits, 1):
+                names[visit.id] = f"{date} ({number})" if len(visits) > 1 else str(date)
+        return names
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import datetime as dt
 from dataclasses import dataclass
 from typing import Any
 
-from dermdesk.workspace.records import LesionHistory, Visit
+from dermdesk.workspace.records import LesionHistory, Visit, lesion_title
 from dermdesk.workspace.rows import lesion_history
 from dermdesk.workspace.store import Connection, Store, day, iso, update
 
@@ -29,7 +29,7 @@ class WorklistEntry:
     patient_code: str
     patient_name: str
     lesion_id: int
-    lesion_label: str
+    lesion_title: str
     # When a review is due, when an excision was planned, or else the last visit.
     date: dt.date | None
 
@@ -43,12 +43,14 @@ class Worklists:
         condition, date = _QUERIES[key]
         with self._store.connection() as db:
             rows = db.execute(
-                f"SELECT p.id, p.code, p.name, l.id, l.label, {date} FROM lesions l"
+                f"SELECT p.id, p.code, p.name, l.id, l.label, l.location, {date} FROM lesions l"
                 " JOIN patients p ON p.id = l.patient_id"
                 f" WHERE l.deletion IS NULL AND {condition} ORDER BY {date}, l.id",
                 {"today": iso(today or dt.date.today())},
             ).fetchall()
-        return [WorklistEntry(r[0], r[1], r[2], r[3], r[4], day(r[5])) for r in rows]
+        return [
+            WorklistEntry(r[0], r[1], r[2], r[3], lesion_title(r[4], r[5]), day(r[6])) for r in rows
+        ]
 
     def counts(self, today: dt.date | None = None) -> dict[str, int]:
         counts = ", ".join(f"count(*) FILTER (WHERE {where})" for where, _ in _QUERIES.values())

@@ -21,6 +21,8 @@ def test_from_a_new_patient_to_pathology_and_a_report(doctor, workspace, photos,
     assert doctor.field("Place").text() == "Left forearm"
     doctor.press("Save")
 
+    assert "Diagnosis estimate" not in doctor.sees()
+    assert "Drop this lesion's dermoscopic photo here" in doctor.sees()
     doctor.drop(*photos())
     for key in "blue_whitish_veil", "streaks":
         doctor.visit.checklist.rows[key].buttons[True].click()
@@ -33,6 +35,7 @@ def test_from_a_new_patient_to_pathology_and_a_report(doctor, workspace, photos,
     tabs.setCurrentIndex(titles.index("Waiting for pathology (1)"))
     doctor.wait()
     table = doctor.desk.directory.worklists["pathology"].table
+    assert table.records[0].lesion_title == "Lesion 1, Left forearm"
     table.selectRow(0)
     doctor.qtbot.keyClick(table, Qt.Key.Key_Return)
     doctor.wait()
@@ -69,6 +72,7 @@ def test_a_follow_up_photo_starts_a_new_visit(doctor, workspace, photos):
     doctor.menu("Lesion", "Follow-up")
     view = doctor.desk.record.tabs.follow_up.content
     assert "Classic score" in doctor.sees()
+    assert view.earlier.currentText() != view.later.currentText()
     view.left.zoom_by(2)
     assert view.right.zoom == 2
     doctor.fill({"View": "Overlay"})

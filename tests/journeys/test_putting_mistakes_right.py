@@ -80,10 +80,11 @@ def test_a_refused_patient_keeps_what_was_typed(doctor, workspace):
     assert "already belongs to Ana Pop" in doctor.sees()
     doctor.fill({"Patient id": "2", "Date of birth": "03/04/1961"})
     doctor.press("Save")
-    assert "year first" in doctor.sees()
-    doctor.fill({"Date of birth": "1961-04-03"})
+    assert "day or month first" in doctor.sees()
+    doctor.fill({"Date of birth": "3.4.1961"})
     doctor.press("Save")
-    assert workspace.patients.with_code("2").name == "Ion Rus"
+    patient = workspace.patients.with_code("2")
+    assert (patient.name, str(patient.born)) == ("Ion Rus", "1961-04-03")
 
 
 def test_photos_dropped_on_the_list_wait_to_be_filed(doctor, workspace, photos):

@@ -82,7 +82,7 @@ class FollowUpView(QStackedWidget):
             self._compared = []
             self._show_photos([])
             return
-        dates = {visit.id: str(visit.date) for visit in visits.values()}
+        dates = {each: name for each, name in history.visit_names.items() if each in visits}
         for choice, latest in (self.earlier, -2), (self.later, -1):
             chosen = choice.key if same_visits else list(visits)[latest]
             choice.set_options(dates)

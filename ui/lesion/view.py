@@ -87,14 +87,17 @@ class LesionView(QWidget):
         below.setStretch(0, 2)
         below.setStretch(1, 3)
         # Warnings come and go above the photo, where they move no button from under the mouse.
-        photos = column(self._warnings, self.swap_offer, self.dermoscopic, below, spacing=6)
+        self._notices = column(self._warnings, self.swap_offer, spacing=6)
+        photos = column(self._notices, self.dermoscopic, below, spacing=6)
         photos.setStretchFactor(self.dermoscopic, 5)
         photos.setStretchFactor(below, 2)
         self.setLayout(row(photos, self._results, grow=photos))
 
-    def add_below_results(self, *widgets: QWidget) -> None:
-        for widget in widgets:
-            self._details.addWidget(widget)
+    def add_notice(self, notice: Banner) -> None:
+        self._notices.addWidget(notice)
+
+    def add_below_results(self, widget: QWidget) -> None:
+        self._details.addWidget(widget)
 
     def show_photos(self, dermoscopic: LoadedPhoto | None, clinical: LoadedPhoto | None) -> None:
         """The result of the photos before leaves the screen at the same moment."""

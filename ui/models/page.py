@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QUrl
-from PySide6.QtGui import QTextCursor, QTextDocument
+from PySide6.QtGui import QColor, QTextCursor, QTextDocument, QTextTable
 from PySide6.QtWidgets import QTabWidget, QTextBrowser, QWidget
 
 from dermdesk.inference.analyzer import Analyzer
@@ -23,6 +23,9 @@ from ui.widgets.notices import Banner, ProgressStrip
 from ui.widgets.text import ElidedLabel
 from ui.workspace.session import Session
 
+# A translucent grey suits both themes.
+_RULE = QColor(128, 138, 150, 90)
+
 
 class _Card(QTextBrowser):
     """Part of the text comes from a bundle, so it may show no picture and open no link."""
@@ -39,6 +42,7 @@ class _Card(QTextBrowser):
         features = QTextDocument.MarkdownFeature
         self.document().setMarkdown(text, features.MarkdownDialectGitHub | features.MarkdownNoHTML)
         self._space_out()
+        self._rule_tables()
         self.moveCursor(QTextCursor.MoveOperation.Start)
 
     def _space_out(self) -> None:
@@ -51,6 +55,17 @@ class _Card(QTextBrowser):
                 layout.setBottomMargin(6)
                 cursor.setBlockFormat(layout)
             block = block.next()
+
+    def _rule_tables(self) -> None:
+        for table in self.document().rootFrame().childFrames():
+            if isinstance(table, QTextTable):
+                layout = table.format()
+                layout.setBorderStyle(layout.BorderStyle.BorderStyle_Solid)
+                layout.setBorderBrush(_RULE)
+                layout.setCellPadding(5)
+                layout.setTopMargin(6)
+                layout.setBottomMargin(6)
+                table.setFormat(layout)
 
 
 class ModelsPage(QWidget):

@@ -1,6 +1,5 @@
 """The dialogs that add or edit a patient and a lesion."""
 
-import datetime as dt
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -9,7 +8,7 @@ from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QWidget
 
 from dermdesk import body_map
 from dermdesk.checklist.findings import SITES
-from dermdesk.errors import InputError
+from dermdesk.workspace.import_cells import DateColumn
 from dermdesk.workspace.records import SEXES, BodyPoint, Lesion, Patient, PatientHistory
 from ui.patients.body_map import Pin, PlacingMap
 from ui.widgets.controls import Choice
@@ -28,7 +27,7 @@ def edit_patient(
     code = dialog.form.add("Patient id", QLineEdit(before.code))
     code.setPlaceholderText("Leave empty for the next free number")
     born = dialog.form.add("Date of birth", QLineEdit(str(before.born or "")))
-    born.setPlaceholderText("Year first: 1961-04-23")
+    born.setPlaceholderText("1961-04-23 or 23.04.1961")
     sex = dialog.form.add("Sex", Choice("", {None: "Not given", **SEXES}))
     sex.choose(before.sex)
     notes = dialog.form.add("Notes", QPlainTextEdit(tabChangesFocus=True))
@@ -40,20 +39,13 @@ def edit_patient(
             before,
             name=name.text(),
             code=code.text(),
-            born=_birthday(born.text().strip()),
+            born=DateColumn(()).read(born.text().strip()),
             sex=sex.key,
             notes=notes.toPlainText(),
         )
         return partial(patients.update if patient else patients.add, after)
 
     dialog.ask(read, session.after_change(then))
-
-
-def _birthday(typed: str) -> dt.date | None:
-    try:
-        return dt.datetime.strptime(typed, "%Y-%m-%d").date() if typed else None
-    except ValueError:
-        raise InputError("Type the date of birth with the year first, as in 1961-04-23.") from None
 
 
 def edit_lesion(

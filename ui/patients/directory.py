@@ -39,7 +39,7 @@ class Worklist(QStackedWidget):
         columns = {
             "Name": lambda entry: entry.patient_name,
             "Id": lambda entry: entry.patient_code,
-            "Lesion": lambda entry: entry.lesion_label,
+            "Lesion": lambda entry: entry.lesion_title,
             date: lambda entry: str(entry.date or ""),
         }
         self.table = RecordTable(WORKLISTS[key], columns, (170, 320, 170))

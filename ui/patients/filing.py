@@ -90,17 +90,15 @@ class DestinationDialog(FormDialog):
     def _list_lesions(self, record: PatientHistory) -> None:
         self._record = record
         self._chosen.setText(record.patient.title)
-        lesions = (entry.lesion for entry in record.lesions)
-        names = {each.id: ", ".join(filter(None, (each.label, each.location))) for each in lesions}
+        names = {entry.lesion.id: entry.lesion.title for entry in record.lesions}
         self.lesion.set_options({None: "A new lesion", **names})
         self.lesion.choose(None)
         self._list_visits()
 
     def _list_visits(self) -> None:
         entries = self._record.lesions if self._record else ()
-        visits = [v for e in entries if e.lesion.id == self.lesion.key for v in e.visits]
-        dates = {visit.id: str(visit.date) for visit in reversed(visits)}
-        self.visit.set_options({None: "A new visit", **dates})
+        names = next((e.visit_names for e in entries if e.lesion.id == self.lesion.key), {})
+        self.visit.set_options({None: "A new visit", **dict(reversed(names.items()))})
 
     def file(self, photos: Sequence[AnyPhoto], then: Callable[[Destination], object]) -> None:
         owner, workspace = self.parentWidget(), self._session.workspace

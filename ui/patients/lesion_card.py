@@ -54,7 +54,7 @@ class LesionCard(Card):
 def _name(lesion: Lesion, number: int) -> str:
     if lesion.location and lesion.label == f"Lesion {number}":
         return lesion.location
-    return ", ".join(filter(None, (lesion.label, lesion.location)))
+    return lesion.title
 
 
 def _standing(entry: LesionHistory) -> str:

@@ -10,7 +10,9 @@ from PySide6.QtWidgets import QStackedWidget, QTabWidget, QWidget
 from ui.patients.selection import Selection
 from ui.patients.visit_view import VisitView
 from ui.similar.index import SimilarIndex
+from ui.widgets.controls import action_button
 from ui.widgets.lazy import LazyPage
+from ui.widgets.notices import EmptyState
 from ui.workspace.session import Session
 
 if TYPE_CHECKING:
@@ -43,17 +45,28 @@ class LesionTabs(QTabWidget):
     # Another patient's lesion was picked among the similar ones.
     lesion_chosen = Signal(int, int)
 
-    def __init__(self, parent: QWidget, session: Session, index: SimilarIndex) -> None:
+    def __init__(
+        self, parent: QWidget, session: Session, index: SimilarIndex, new_visit: QAction
+    ) -> None:
         super().__init__(parent)
         self.setAccessibleName("Views of the lesion")
         self._selection: Selection | None = None
-        self.visit = VisitView(self.findChild(QStackedWidget), session)
+        self._first = QStackedWidget(self.findChild(QStackedWidget))
+        self.visit = VisitView(self._first, session)
+        self._no_visit = EmptyState(
+            "lesion",
+            "No visit yet",
+            "Drop this lesion's dermoscopic photo here, with a close-up if you have one.",
+            action_button(new_visit, "photo"),
+        )
+        self._first.addWidget(self.visit)
+        self._first.addWidget(self._no_visit)
         self.follow_up = LazyPage(_follow_up, lambda kind: kind(session))
         self.similar = LazyPage(_similar, lambda kind: kind(session, index))
         self.pathology = LazyPage(_pathology, lambda kind: kind(session))
         self.similar.built.connect(self._link_similar)
         self._later = self.follow_up, self.similar, self.pathology
-        for title, tab in zip(TABS, (self.visit, *self._later), strict=True):
+        for title, tab in zip(TABS, (self._first, *self._later), strict=True):
             tab.setContentsMargins(0, 6, 0, 0)
             self.addTab(tab, title)
         for tab in self._later:
@@ -65,7 +78,7 @@ class LesionTabs(QTabWidget):
         """Those of the tab in view."""
         if self.currentWidget() is self.follow_up and self.follow_up.content:
             return self.follow_up.content.menu_actions
-        return self.visit.menu_actions if self.currentWidget() is self.visit else ()
+        return self.visit.menu_actions if self.currentWidget() is self._first else ()
 
     def _link_similar(self) -> None:
         assert self.similar.content
@@ -73,7 +86,9 @@ class LesionTabs(QTabWidget):
 
     def show_selection(self, selection: Selection | None) -> None:
         self._selection = selection
-        self.visit.show_visit(selection.visit if selection else None)
+        visit = selection.visit if selection else None
+        self.visit.show_visit(visit)
+        self._first.setCurrentWidget(self.visit if visit else self._no_visit)
         self._fill()
 
     def commit(self) -> None:

@@ -49,7 +49,7 @@ class RecordView(QWidget):
         self.visits = VisitCard(session, commands.new_visit)
         self.visits.chosen.connect(self._select_visit)
         self._content = QStackedWidget(self)
-        self.tabs = LesionTabs(self._content, session, index)
+        self.tabs = LesionTabs(self._content, session, index, commands.new_visit)
         self.tabs.lesion_chosen.connect(self.open_patient)
         self.tabs.visit.dermoscopic.dropped.connect(self.receive)
         self.tabs.visit.clinical.dropped.connect(lambda files: self.receive(files, "clinical"))
@@ -162,7 +162,9 @@ class RecordView(QWidget):
             self.lesions.show_record(record, lesion_id)
             self._content.setCurrentWidget(self.tabs if shown.lesion else self._no_lesion)
         history = shown.history if shown else None
-        self.visits.show_visits(history.visits if history else (), shown.visit if shown else None)
+        self.visits.show_visits(
+            history.visit_names if history else {}, shown.visit if shown else None
+        )
         self.tabs.show_selection(shown)
         self.commands.enable(shown)
         self.back.setEnabled(shown is not None)

@@ -1,7 +1,6 @@
 """Which visit is shown, with its plan and notes."""
 
 import datetime as dt
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -52,11 +51,11 @@ class VisitCard(Card):
         self.body.addWidget(self.notes, 1)
         self.body.setContentsMargins(10, 8, 10, 10)
 
-    def show_visits(self, visits: Sequence[Visit], visit: Visit | None) -> None:
+    def show_visits(self, names: dict[int, str], visit: Visit | None) -> None:
         if (visit and visit.id) != (self._visit and self._visit.id):
             self.autosave.flush()
         self._visit = visit
-        self.dates.set_options({v.id: str(v.date) for v in reversed(visits)} or {None: "None yet"})
+        self.dates.set_options(dict(reversed(names.items())) or {None: "None yet"})
         self.dates.choose(visit and visit.id)
         for field in self.dates, self.plan, self.notes:
             field.setEnabled(visit is not None)

@@ -35,7 +35,8 @@ class VisitView(LesionView):
         self.older_model = Banner("info", "", action_button(self.analyse_again))
         self.provenance = Label(role="caption", wrap=True)
         self.menu_actions.append(self.analyse_again)
-        self.add_below_results(self.older_model, self.provenance)
+        self.add_notice(self.older_model)
+        self.add_below_results(self.provenance)
         self.findings_changed.connect(self._save_findings)
         self.swap_requested.connect(self._swap)
         self.clinical.removed.connect(self._remove_clinical)
@@ -47,7 +48,6 @@ class VisitView(LesionView):
             self._runner.cancel()
             self._analysing.cancel()
             self.show_photos(None, None)
-            self.show_waiting("No visit yet", "Drop a dermoscopic photo here to start one.")
         elif _photo_ids(visit) != _photo_ids(before):
             self._analysing.cancel()
             self.show_photos(None, None)

@@ -97,9 +97,9 @@ def _certainty(study: Study) -> Iterator[str]:
     hai = study.models.performance["hai"]
     if (width := hai.auc.high - hai.auc.low) > _WIDE_INTERVAL:
         yield (
-            f"With {study.events:,} node-positive patients the intervals are wide: the AUC's spans "
-            f"{width:.2f}. For scale, the Melanoma Institute Australia model reached 0.74 on "
-            "3,477 patients."
+            f"With {study.events:,} node-positive patients the intervals are wide: the AUC's "
+            f"interval spans {width:.2f}. For scale, the Melanoma Institute Australia model "
+            "reached 0.74 on 3,477 patients."
         )
     if "hai" in study.findings:
         slope, error = hai.calibration.slope.value, hai.calibration.ici
