@@ -13,6 +13,13 @@ settings.load_profile("seeded")
 
 
 @pytest.fixture(scope="session")
+def shipped_model():
+    from dermdesk.inference.analyzer import Analyzer
+
+    return Analyzer()
+
+
+@pytest.fixture(scope="session")
 def reference_data():
     """Real registries and reference statistics, which lie outside the project. CI needs them."""
     folder = Path(__file__).resolve().parents[2] / "shared" / "data"

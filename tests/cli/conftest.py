@@ -29,18 +29,13 @@ def dermdesk(capfd):
     return lambda line: (main(line.split()), *capfd.readouterr())
 
 
-@pytest.fixture(scope="session")
-def shipped_analyzer():
-    return Analyzer()
-
-
 @pytest.fixture
-def loaded_once(shipped_analyzer, monkeypatch):
+def loaded_once(shipped_model, monkeypatch):
     """Commands share one copy of the shipped model, which saves loading it for each."""
     monkeypatch.setattr(InstalledModels, "active", lambda _: None)
     load = Analyzer.__init__
 
     def share(analyzer, models):
-        return load(analyzer, models) if models else vars(analyzer).update(vars(shipped_analyzer))
+        return load(analyzer, models) if models else vars(analyzer).update(vars(shipped_model))
 
     monkeypatch.setattr(Analyzer, "__init__", share)

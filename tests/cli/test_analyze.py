@@ -13,7 +13,7 @@ from dermdesk.reports.wording import SYNTHETIC
 from dermdesk.workspace.installed_models import InstalledModels
 from installer.bootstrap import ROOT
 from tests.imaging.photo_forms import FORMS
-from tests.reports.pdf_reading import text
+from tests.pdfs import text
 
 pytestmark = pytest.mark.usefixtures("examples", "loaded_once")
 
@@ -81,10 +81,10 @@ def test_bad_input_gets_one_plain_line(dermdesk, line, message):
     assert message in err
 
 
-def test_doctor_names_the_device_and_tests_the_model(dermdesk, shipped_analyzer):
+def test_doctor_names_the_device_and_tests_the_model(dermdesk, shipped_model):
     status, out, _ = dermdesk("doctor")
     lines = dict(map(str.strip, line.split(":", 1)) for line in out.splitlines())
-    assert (status, lines["Device"]) == (0, shipped_analyzer.device)
+    assert (status, lines["Device"]) == (0, shipped_model.device)
     assert lines["Self-test"].startswith("passed")
     assert lines["Device"] == "cuda" or lines["Why not the GPU"]
 
@@ -95,9 +95,9 @@ def test_commands_use_the_model_that_was_installed_in_the_window(dermdesk, examp
         assert "retrained" in dermdesk(line)[2]
 
 
-def test_the_form_of_a_file_moves_no_probability(examples, shipped_analyzer):
+def test_the_form_of_a_file_moves_no_probability(examples, shipped_model):
     def probabilities(photo):
-        prediction = shipped_analyzer.analyze(photo).prediction
+        prediction = shipped_model.analyze(photo).prediction
         return prediction.criteria | prediction.diagnoses
 
     original = read_photo(examples / "lesion.jpg")

@@ -4,7 +4,7 @@ import argparse
 import re
 import shlex
 import shutil
-from dataclasses import astuple, replace
+from dataclasses import astuple
 from pathlib import Path
 
 import pytest
@@ -14,6 +14,7 @@ from dermdesk.locations import MODELS
 from dermdesk.registry.plan import Plan
 from installer.bootstrap import ROOT
 from main import WINDOW_OPTIONS
+from tests.registries import QUICK
 from training.cli import _parser as training_parser
 
 SPELLINGS = {
@@ -56,9 +57,7 @@ PAGES = {
 
 @pytest.fixture
 def brief_study(monkeypatch):
-    brief = Plan(permutations=20, bootstraps=20, cluster_bootstraps=3, repeats=1, trees=3)
-    brief = replace(brief, most_left_out=0, workers=1)
-    monkeypatch.setattr(Plan.__init__, "__defaults__", astuple(brief))
+    monkeypatch.setattr(Plan.__init__, "__defaults__", astuple(QUICK))
 
 
 @pytest.mark.usefixtures("examples", "loaded_once", "brief_study")

@@ -1,8 +1,5 @@
 """Someone at the window: they use its menus, fields and buttons, and read what it shows."""
 
-import io
-
-from pypdf import PdfReader
 from PySide6.QtCore import QEvent, QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import (
@@ -17,6 +14,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from tests import pdfs
 from ui import tasks
 from ui.widgets import dialogs
 
@@ -127,8 +125,7 @@ class Clinician:
         self.picks(path := self.folder / "report.pdf")
         self.press("Save PDF")
         self.press("Close")
-        pages = PdfReader(io.BytesIO(path.read_bytes())).pages
-        return " ".join(" ".join(page.extract_text() for page in pages).split())
+        return pdfs.text(path.read_bytes())
 
     def add_patient(self, name, code):
         self.menu("Patient", "New patient")

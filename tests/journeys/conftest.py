@@ -7,7 +7,6 @@ from PIL import Image
 from platformdirs import PlatformDirs
 
 from dermdesk.example.lesions import EXAMPLE_LESIONS
-from dermdesk.inference.analyzer import Analyzer
 from dermdesk.workspace.workspace import Workspace
 from tests.journeys.clinician import Clinician
 from ui import tasks
@@ -15,11 +14,6 @@ from ui.preferences import Preferences
 from ui.shell.window import MainWindow
 
 PASSPHRASE = "a long morning in clinic"
-
-
-@pytest.fixture(scope="session")
-def shipped_model():
-    return Analyzer()
 
 
 @pytest.fixture(scope="session")

@@ -1,4 +1,3 @@
-import io
 import json
 from dataclasses import replace
 
@@ -6,7 +5,6 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from pypdf import PdfReader
 from scipy.stats import rankdata
 
 from dermdesk.cli.app import main
@@ -17,6 +15,7 @@ from dermdesk.registry.profile import Phenotype, RegistryIndices
 from dermdesk.registry.registry import one_patient
 from dermdesk.registry.scoring import Scorer
 from dermdesk.reports.registry_section import registry_report
+from tests import pdfs
 from tests.registries import QUICK, altered, rows_of
 
 PATIENT = {"breslow_mm": 2.4, "ulceration": 1, "mitoses_per_mm2": 4, "ldh_u_l": 200}
@@ -186,9 +185,7 @@ def test_a_tiny_registry_scores_its_own_and_new_patients(rows):
 
 def test_the_pdf_names_no_other_patient(scorer):
     found = score(scorer, id="Ştefănescu <img src=x>")
-    text = "".join(
-        p.extract_text() for p in PdfReader(io.BytesIO(registry_report([found]).data)).pages
-    )
+    text = pdfs.text(registry_report([found]).data)
     assert "Ştefănescu <img src=x>" in text
     assert "T3b" in text
     assert "SYNTHETIC" in text
@@ -215,6 +212,6 @@ def test_the_command_on_tcga(reference_data, tmp_path, capsys):
     ] * 4
     assert unknown["hai"] is None
     assert thick["similar"][0]["id"].startswith("TCGA")
-    assert len(PdfReader(tmp_path / "report.pdf").pages) == 3
+    assert len(pdfs.pages((tmp_path / "report.pdf").read_bytes())) == 3
     assert main(line) == 0
     assert "not routine for T1a" in capsys.readouterr().out

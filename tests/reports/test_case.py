@@ -19,8 +19,8 @@ from dermdesk.reports.wording import SYNTHETIC, TRIAL
 from dermdesk.workspace.incoming import receive_bytes
 from dermdesk.workspace.records import BodyPoint, Clinic, Lesion, Pathology, Patient, Plan
 from tests.imaging.photo_forms import picture, saved
+from tests.pdfs import pages, picture_count, text
 from tests.predictions import MODEL, prediction, unsuitable
-from tests.reports.pdf_reading import pages, picture_count, text
 from tests.workspaces import CLINICIAN, new_workspace
 
 DERMOSCOPIC = Photo(picture(), "near.jpg", (96, 64))

@@ -12,7 +12,7 @@ from dermdesk.reports.blocks import facts, notice, table
 from dermdesk.reports.document import render
 from dermdesk.reports.text import HEADING, Text
 from dermdesk.reports.wording import SYNTHETIC
-from tests.reports.pdf_reading import pages, text
+from tests.pdfs import pages, text
 
 HEBREW = "שלום"
 needs_hebrew = pytest.mark.skipif(not fonts.system_font(HEBREW[0]), reason="no font for Hebrew")

@@ -1,8 +1,6 @@
-import io
 from dataclasses import replace
 
 import pytest
-from pypdf import PdfReader
 from PySide6.QtCore import QPointF, Qt
 
 from dermdesk.reports.chart import Points
@@ -10,6 +8,7 @@ from dermdesk.reports.chart_kinds import matrix_chart, node_link_chart
 from dermdesk.reports.chart_pdf import chart_rows
 from dermdesk.reports.document import render
 from dermdesk.reports.study.contents import study_contents
+from tests import pdfs
 from tests.registries import QUICK, altered
 from ui import tasks
 from ui.study.page import StudyPage
@@ -99,7 +98,7 @@ def test_window_and_pdf_draw_the_same_matrix_and_graph(qtbot):
             "Graph", ["a", "b", "c"], [("a", "b", 0.5), ("b", "a", 0.2)], directed=True
         ),
     ]
-    text = PdfReader(io.BytesIO(render("Charts", chart_rows(charts)).data)).pages[0].extract_text()
+    text = pdfs.text(render("Charts", chart_rows(charts)).data)
     assert "<b>a" in text
     assert "0.25" in text
     for chart in charts:

@@ -7,7 +7,6 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from pypdf import PdfReader
 from python_calamine import CalamineWorkbook
 
 from dermdesk.example.registry import synthetic_registry
@@ -22,6 +21,7 @@ from dermdesk.reports.study.contents import study_contents
 from dermdesk.reports.study.pdf import study_pdf
 from dermdesk.reports.study.section import Passage, Table
 from dermdesk.reports.study.workbook import study_workbook
+from tests import pdfs
 from tests.registries import QUICK, altered, rows_of
 
 BASE = synthetic_registry(70)
@@ -185,10 +185,7 @@ def test_cancel_stops_the_study_and_leaves_the_partial_results(step):
 
 
 def test_the_pdf_has_every_table_and_no_patient(study):
-    pages = [
-        page.extract_text()
-        for page in PdfReader(io.BytesIO(study_pdf(study_contents(study)).data)).pages
-    ]
+    pages = pdfs.pages(study_pdf(study_contents(study)).data)
     text = " ".join(pages)
     assert all(table.title in text for table in blocks(study, Table))
     assert all("SYNTHETIC" in page for page in pages)

@@ -4,7 +4,6 @@ import json
 import shutil
 
 import pytest
-from pypdf import PdfReader
 
 from dermdesk.datasets.catalog import read_cases
 from dermdesk.imaging.photo import read_photo
@@ -12,6 +11,7 @@ from dermdesk.inference.analyzer import Analyzer
 from dermdesk.inference.assessment import TRIAL_NOTICE, assess
 from dermdesk.inference.bundle import open_bundle
 from dermdesk.inference.card import model_card
+from tests import pdfs
 from training import export
 from training.cli import main
 from training.recipe import read_recipe
@@ -73,7 +73,7 @@ def test_evaluation_reports_on_the_test_patients(bundle, clinic, tmp_path):
     assert results["labels"]["melanoma"]["auc"][0] > 0.95
     assert manifest.results["stress"]["neighbours"]["clinic"]["shared"][0] > 0.8
     assert (tmp_path / "model-card.md").read_text(encoding="utf-8") == model_card(manifest)
-    text = " ".join(page.extract_text() for page in PdfReader(tmp_path / "report.pdf").pages)
+    text = pdfs.text((tmp_path / "report.pdf").read_bytes())
     for part in "ROC", "Calibration at", "Confusion matrix", "pruned graph", "thresholds 1 to 7":
         assert part in text
 

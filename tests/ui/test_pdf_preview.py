@@ -6,6 +6,7 @@ from reportlab.platypus import PageBreak
 from dermdesk.progress import Progress
 from dermdesk.reports.document import render
 from dermdesk.reports.text import Text
+from tests import pdfs
 from ui import tasks
 from ui.widgets import dialogs
 from ui.widgets.pdf_preview import preview_pdf, print_pages
@@ -33,7 +34,7 @@ def test_a_failed_save_is_told_and_can_be_tried_again(qtbot, tmp_path, monkeypat
     qtbot.waitUntil(lambda: bool(preview.findChildren(QMessageBox)))
     preview.save_button.click()
     tasks.finish_all()
-    assert "Name" in PdfReader(tmp_path / "report.pdf").pages[0].extract_text()
+    assert "Name" in pdfs.text((tmp_path / "report.pdf").read_bytes())
 
 
 def test_every_page_reaches_the_printer(qapp, tmp_path):
