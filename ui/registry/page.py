@@ -66,6 +66,7 @@ class RegistryPage(QWidget):
         self.patient.new_patient.triggered.connect(lambda: self._go_to(self.patient))
 
         self.tabs = QTabWidget()
+        self.tabs.setAccessibleName("Views of the registry")
         for title, tab in {
             "Overview": self.overview,
             "Import": self.import_screen,
