@@ -66,6 +66,8 @@ def test_a_follow_up_photo_starts_a_new_visit(doctor, workspace, photos):
     (lesion,) = workspace.patients.history(1).lesions
     assert [visit.findings.alarms for visit in lesion.visits] == [{"bleeding"}, frozenset()]
     assert all(len(visit.analyses) == 1 for visit in lesion.visits)
+    doctor.drop(photos("growing", 1)[1], on=doctor.visit.clinical)
+    assert workspace.visits.get(lesion.visits[1].id).clinical
     doctor.fill({"Plan": "Review"})
     due = workspace.visits.get(lesion.visits[1].id).plan.review_on
     assert due > dt.date.today()

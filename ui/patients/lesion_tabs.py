@@ -44,23 +44,26 @@ def _pathology() -> "type[PathologyView]":
 class LesionTabs(QTabWidget):
     # Another patient's lesion was picked among the similar ones.
     lesion_chosen = Signal(int, int)
+    # Photos, and the kind of the pane that they were dropped on.
+    dropped = Signal(list, str)
 
     def __init__(
         self, parent: QWidget, session: Session, index: SimilarIndex, new_visit: QAction
     ) -> None:
         super().__init__(parent)
         self.setAccessibleName("Views of the lesion")
+        self._session = session
         self._selection: Selection | None = None
+        # Built with the first visit shown, so that unlocking does not hold the window up.
+        self.visit: VisitView | None = None
         self._first = QStackedWidget(self.findChild(QStackedWidget))
-        self.visit = VisitView(self._first, session)
-        self._no_visit = EmptyState(
+        no_visit = EmptyState(
             "lesion",
             "No visit yet",
             "Drop this lesion's dermoscopic photo here, with a close-up if you have one.",
             action_button(new_visit, "photo"),
         )
-        self._first.addWidget(self.visit)
-        self._first.addWidget(self._no_visit)
+        self._first.addWidget(no_visit)
         self.follow_up = LazyPage(_follow_up, lambda kind: kind(session))
         self.similar = LazyPage(_similar, lambda kind: kind(session, index))
         self.pathology = LazyPage(_pathology, lambda kind: kind(session))
@@ -78,7 +81,7 @@ class LesionTabs(QTabWidget):
         """Those of the tab in view."""
         if self.currentWidget() is self.follow_up and self.follow_up.content:
             return self.follow_up.content.menu_actions
-        return self.visit.menu_actions if self.currentWidget() is self._first else ()
+        return self.visit.menu_actions if self.visit and self.currentWidget() is self._first else ()
 
     def _link_similar(self) -> None:
         assert self.similar.content
@@ -87,9 +90,19 @@ class LesionTabs(QTabWidget):
     def show_selection(self, selection: Selection | None) -> None:
         self._selection = selection
         visit = selection.visit if selection else None
-        self.visit.show_visit(visit)
-        self._first.setCurrentWidget(self.visit if visit else self._no_visit)
+        if visit and self.visit is None:
+            self.visit = self._build_visit()
+        if self.visit:
+            self.visit.show_visit(visit)
+        self._first.setCurrentIndex(1 if visit else 0)
         self._fill()
+
+    def _build_visit(self) -> VisitView:
+        view = VisitView(self._first, self._session)
+        view.dermoscopic.dropped.connect(lambda files: self.dropped.emit(files, "dermoscopic"))
+        view.clinical.dropped.connect(lambda files: self.dropped.emit(files, "clinical"))
+        self._first.addWidget(view)
+        return view
 
     def commit(self) -> None:
         if self.pathology.content:
