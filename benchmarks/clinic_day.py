@@ -36,7 +36,7 @@ def clinic_day(cases: int, folder: Path, photos: list[Path]) -> None:
     for number in range(cases):
         clicks.do(record.open_patient, workspace.patients.add(Patient("", f"Example {number}")).id)
         clicks.do(window.receive, photos)
-        assert record.tabs.visit.analysis
+        assert record.tabs.visit and record.tabs.visit.analysis
         clicks.do(record.tabs.visit.dermoscopic.view.zoom_by, 6)
         clicks.do(record.commands.report.trigger)
         for dialog in window.findChildren(QDialog):

@@ -6,5 +6,3 @@ __version__ = "0.3.0"
 
 # ONNX Runtime reads this once, as it is imported, and otherwise sends telemetry.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-# The matrix products are small, and OpenBLAS's threads would spin on cores that other work needs.
-os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

@@ -5,6 +5,8 @@ from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
+from threadpoolctl import threadpool_limits
+
 from dermdesk.progress import Progress
 
 Item = TypeVar("Item")
@@ -19,7 +21,8 @@ def ahead(
     threads: int = 2,
 ) -> Generator[tuple[Item, Future[Result]], None, None]:
     """Each item with its result, while the next few are already being worked on."""
-    with ThreadPoolExecutor(threads) as pool:
+    # After each small product, BLAS's own threads would spin on the cores that these need.
+    with threadpool_limits(1, "blas"), ThreadPoolExecutor(threads) as pool:
         started = deque(pool.submit(work, item) for item in items[:threads])
         for done, item in enumerate(items):
             progress.report(done / len(items), f"{doing} {done + 1:,} of {len(items):,}")
