@@ -12,8 +12,9 @@ from dermdesk.inference.runtime import Arrays, Graph, usable_cores
 
 Pixels = NDArray[np.uint8]
 
-# Steps through rows and columns. Averaged over all four, a mirrored photo gives the same result.
-_MIRRORS = ((1, 1), (1, -1), (-1, 1), (-1, -1))
+# Steps through rows and columns.
+_Mirror = tuple[int, int]
+_MIRRORS = ((1, 1), (-1, -1), (1, -1), (-1, 1))
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +22,7 @@ class Encoded:
     """A photo's pixels and features, for each of its views."""
 
     views: list[dict[str, np.ndarray]]
+    mirrors: tuple[_Mirror, ...] = _MIRRORS[:1]
 
     @property
     def summaries(self) -> NDArray[np.float32]:
@@ -40,20 +42,21 @@ class Engine:
         graphs = self._pool.map(lambda name: Graph(folder / name, gpu, threads), names)
         self._encoder, self._heads, *own = graphs
         self._clinical_encoder = own[0] if own else self._encoder
-        self._mirrors = _MIRRORS[:views]
+        self._views = views
         self.paired = "has_clinical" in self._heads.inputs
         self.shares_encoder = not own
 
     def encode(
         self, dermoscopic: Pixels, clinical: Pixels | None = None
     ) -> tuple[Encoded, Encoded | None]:
-        jobs = [(self._encoder, dermoscopic[::rows, ::columns]) for rows, columns in self._mirrors]
+        mirrors = choose_mirrors(dermoscopic, self._views)
+        jobs = [(self._encoder, dermoscopic[::rows, ::columns]) for rows, columns in mirrors]
         if clinical is not None:
             jobs.append((self._clinical_encoder, clinical))
         views = list(self._pool.map(lambda job: _encode(*job), jobs))
         if clinical is None:
-            return Encoded(views), None
-        return Encoded(views[:-1]), Encoded(views[-1:])
+            return Encoded(views, mirrors), None
+        return Encoded(views[:-1], mirrors), Encoded(views[-1:])
 
     def summarise(self, pixels: Pixels) -> NDArray[np.float32]:
         """The summary of one view, in the caller's thread."""
@@ -69,7 +72,7 @@ class Engine:
             name: np.mean(
                 [
                     result[name][..., ::rows, ::columns] if result[name].ndim > 1 else result[name]
-                    for result, (rows, columns) in zip(results, self._mirrors, strict=True)
+                    for result, (rows, columns) in zip(results, dermoscopic.mirrors, strict=True)
                 ],
                 axis=0,
             )
@@ -78,6 +81,18 @@ class Engine:
         if clinical is None:
             outputs.pop("clinical_classes", None)
         return outputs
+
+
+def choose_mirrors(pixels: Pixels, count: int) -> tuple[_Mirror, ...]:
+    """With two or four, every mirror image of a photo gives the same views.
+
+    Of the four, two are those whose middle is lighter along the falling diagonal.
+    """
+    if count != 2:
+        return _MIRRORS[:count]
+    offsets = (2 * np.arange(length) - length + 1 for length in pixels.shape[:2])
+    y, x = (own * (3 * np.abs(own) < 2 * len(own)) for own in offsets)
+    return _MIRRORS[:2] if y @ pixels[..., 1] @ x >= 0 else _MIRRORS[2:]
 
 
 def _encode(encoder: Graph, pixels: Pixels) -> dict[str, np.ndarray]:
