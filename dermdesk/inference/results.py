@@ -109,6 +109,22 @@ def _stress(stress: dict[str, Any], sets: dict[str, Any]) -> list[ResultTable]:
             ],
         ),
         ResultTable(
+            "File forms",
+            "How far the most affected probability moves, against the same photo as BMP. The "
+            "photos are drawn evenly from those of at least 400 pixels each way.",
+            ["Form", "Photos", "Mean", "Worst", "Over 0.05"],
+            [
+                [
+                    name,
+                    str(own["cases"]),
+                    f"{own['mean']:.3f}",
+                    f"{own['worst']:.3f}",
+                    str(own["over"]),
+                ]
+                for name, own in stress.get("forms", {}).items()
+            ],
+        ),
+        ResultTable(
             "Swapped pairs",
             "Pairs from the sets, with the clinical photo in the dermoscopic slot.",
             ["Response", "Share"],

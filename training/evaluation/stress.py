@@ -1,4 +1,4 @@
-"""Checks of trust: spoiled photos, wrong photos, heat maps, neighbours and the quantised graph."""
+"""Checks of trust: spoiled and wrong photos, file forms, heat maps, neighbours and int8."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -18,6 +18,7 @@ from dermdesk.stats.estimate import Estimate
 from dermdesk.stats.logistic import logit
 from training import augment
 from training.calibration.observations import each, network_input
+from training.evaluation.forms import form_moves
 from training.evaluation.measures import Figure, figure, share
 from training.evaluation.outcomes import Outcome, paired
 from training.sampling import evenly
@@ -47,6 +48,7 @@ def stress(analyzer: Analyzer, outcomes: list[Outcome], train: list[Case]) -> di
     results: dict[str, Any] = {}
     if sample and len(set(paired(scored, "melanoma")[0])) == 2:
         results |= _changed_photos(analyzer, sample)
+    results["forms"] = form_moves(analyzer, cases)
     results["occlusion"] = _occlusion(analyzer, scored)
     results["neighbours"] = _neighbours(analyzer, scored, [c for c in train if c.diagnosis])
     return results | _close_ups(analyzer, [case for case in cases if case.clinical])
