@@ -20,13 +20,17 @@ def eager(manifest: Manifest, dermoscopic: Pixels, clinical: Pixels) -> Callable
 
     from training.design import Design
     from training.labels import LabelSpace
-    from training.networks.encoders import build_encoder
+    from training.networks.ensemble import Ensemble
+    from training.networks.pretrained import build_encoder
     from training.recipe import Recipe
 
-    recipe, nodes = Recipe(**manifest.recipes[-1]), tuple(manifest.conditional)
-    space = LabelSpace(manifest.labels, nodes=nodes, classes=manifest.classes)
-    design = Design(recipe, space, [list(row.values()) for row in manifest.conditional.values()])
-    network = design.network(build_encoder(recipe, "random"), design.vectors("random")).eval()
+    # Each encoder's last stage is a member.
+    recipes = {stage["encoder"]: Recipe(**stage) for stage in manifest.recipes}.values()
+    space = LabelSpace(manifest.labels, nodes=tuple(manifest.conditional), classes=manifest.classes)
+    conditional = [list(row.values()) for row in manifest.conditional.values()]
+    designs = [Design(recipe, space, conditional) for recipe in recipes]
+    members = [d.network(build_encoder(d.recipe, "random"), d.vectors("random")) for d in designs]
+    network = Ensemble(members, [(recipe.size[0], recipe.size[1]) for recipe in recipes]).eval()
     views = manifest.views
     photos = torch.tensor(np.stack([dermoscopic] * views + [clinical]))
     own, close_up = slice(views), [views] * views

@@ -134,12 +134,14 @@ def compress(pixels: Pixels, random: np.random.Generator, quality: int | None = 
 
 
 def saved_again(pixels: Pixels, random: np.random.Generator) -> Pixels:
-    """The same picture from another file: compressed at a larger size, and a shade off."""
+    """The same picture from another file: compressed when larger, a shade and a hair off."""
     size = np.array(pixels.shape[1::-1])
     larger = (size * random.uniform(1.3, 2.8)).astype(int).tolist()
     large = np.asarray(cv2.resize(pixels, larger, interpolation=cv2.INTER_CUBIC), np.uint8)
     error = compress(large, random, int(random.integers(70, 95))).astype(np.float32) - large
     noise = random.normal(0, 0.5, 3) + random.normal(0, 0.7, pixels.shape)
+    slopes = np.gradient(pixels.astype(np.float32), axis=(0, 1))
+    noise += np.tensordot(random.normal(0, 0.1, 2), slopes, 1)
     moved = pixels + cv2.resize(error, size.tolist(), interpolation=cv2.INTER_AREA) + noise
     return _clipped(moved.round())
 

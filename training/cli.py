@@ -4,15 +4,10 @@ import argparse
 import os
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from dermdesk.cli.console import Parser, notify, run_command
-from dermdesk.inference.bundle import MANIFEST
 from dermdesk.inference.results import ResultTable, result_tables
 from training.recipe import read_recipe
-
-if TYPE_CHECKING:
-    from training.run import Run
 
 
 def _fit(args: argparse.Namespace) -> None:
@@ -35,9 +30,9 @@ def _fit(args: argparse.Namespace) -> None:
 
 def _export(args: argparse.Namespace) -> None:
     from training.bundles import copy_bundle, staged_bundle
-    from training.run import Run
+    from training.export import bundle_of
 
-    bundle = _bundle_of(Run(args.folder), args.data)
+    bundle = bundle_of(args.folder, args.data)
     with staged_bundle(args.out) as folder:
         copy_bundle(bundle, folder)
     notify(f"The model is in {args.out}. Try it with `dermdesk analyze PHOTO --models {args.out}`.")
@@ -46,13 +41,11 @@ def _export(args: argparse.Namespace) -> None:
 def _evaluate(args: argparse.Namespace) -> None:
     from training.bundles import write_manifest
     from training.evaluation.evaluate import evaluate_bundle
+    from training.export import bundle_of
     from training.run import Run
 
-    if (args.folder / MANIFEST).exists():
-        bundle, out = args.folder, args.out or Path(f"{args.folder.resolve().name}-report")
-    else:
-        run = Run(args.folder)
-        bundle, out = _bundle_of(run, args.data), args.out or run.report
+    bundle, beside = bundle_of(args.folder, args.data), f"{args.folder.resolve().name}-report"
+    out = args.out or (Path(beside) if bundle == args.folder else Run(args.folder).report)
     manifest = evaluate_bundle(bundle, args.data, out, args.split, args.most, args.stress)
     if args.record:
         write_manifest(manifest, bundle)
@@ -66,16 +59,6 @@ def _ablate(args: argparse.Namespace) -> None:
 
     for table in ablate(read_recipe(args.recipe, args.set), args.data, args.out, args.seeds):
         _print(table)
-
-
-def _bundle_of(run: "Run", data: Path | None) -> Path:
-    """A run keeps its calibrated bundle, which is made again only when its weights change."""
-    if not run.has_bundle:
-        from training.export import export_run
-
-        fitted_on = Path(run.read("data")["folder"])
-        export_run(run, fitted_on if fitted_on.is_dir() or data is None else data, run.bundle)
-    return run.bundle
 
 
 def _print(table: ResultTable) -> None:

@@ -13,9 +13,10 @@ from dermdesk.datasets.case import Case
 from dermdesk.errors import InputError
 from training.labels import LabelSpace, label_space
 from training.networks.embeddings import label_vectors
-from training.networks.encoders import Encoder, Weights, build_encoder
+from training.networks.encoders import Encoder
 from training.networks.graph import conditional_probabilities, label_graph
 from training.networks.network import Network
+from training.networks.pretrained import Weights, build_encoder
 from training.recipe import Recipe
 from training.run import Run
 
@@ -43,6 +44,20 @@ class Design:
 
     def save(self, run: Run) -> None:
         run.write("design", {"space": asdict(self.space), "conditional": self.conditional})
+
+    def check_partner(self) -> None:
+        if not self.recipe.partner:
+            return
+        other = Design.of(Run(Path(self.recipe.partner)))
+        outputs = [
+            (set(own.recipe.heads), own.recipe.clinical, own.space.labels, own.space.classes)
+            for own in (self, other)
+        ]
+        if outputs[0] != outputs[1] or self.recipe.clinical == "separate":
+            raise InputError(
+                f"The run in {self.recipe.partner} cannot be a partner. Both need the same heads, "
+                "labels, classes and 'clinical' setting, which cannot be \"separate\"."
+            )
 
     @property
     def graph(self) -> nx.DiGraph:

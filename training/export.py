@@ -10,9 +10,9 @@ from dermdesk.checklist.criteria import CRITERION_KEYS
 from dermdesk.checklist.weighted import Curve, WeightedChecklist
 from dermdesk.datasets.case import Case
 from dermdesk.errors import InputError
-from dermdesk.inference.bundle import ENCODER, QUANTISED_ENCODER
+from dermdesk.inference.bundle import ENCODER, MANIFEST, QUANTISED_ENCODER
 from dermdesk.inference.device import answer_error, known_photo
-from dermdesk.inference.engine import Engine
+from dermdesk.inference.engine import Engine, Pixels
 from dermdesk.inference.manifest import Manifest
 from dermdesk.inference.readout import Linear, Readout
 from training.bundles import bundle_files, credited, seal, staged_bundle
@@ -22,24 +22,41 @@ from training.calibration.gate import fit_gate, gate_examples, open_gate
 from training.calibration.observations import network_input, observe
 from training.design import Design, trained_network
 from training.networks.checklist import WeightedDiagnosis
-from training.networks.network import Network
-from training.onnx_graphs import bundle_outputs, write_graphs
+from training.networks.ensemble import Ensemble
+from training.networks.network import Network, answers
+from training.onnx_graphs import write_graphs
 from training.run import Run
-from training.sampling import recipe_cases, subset
+from training.sampling import evenly, recipe_cases, subset
 
 # The most that a logit may differ between torch and ONNX Runtime, whose weights are stored as fp16.
 _AGREEMENT = 0.05
-_TRIAL_CASES = 24
+_TRIAL_CASES, _SAMPLES = 24, 32
+
+
+def bundle_of(folder: Path, data: Path | None) -> Path:
+    """`folder` is a bundle, or a run, which keeps its own until its weights change."""
+    if (folder / MANIFEST).exists():
+        return folder
+    if not (run := Run(folder)).has_bundle:
+        fitted_on = Path(run.read("data")["folder"])
+        export_run(run, fitted_on if fitted_on.is_dir() or data is None else data, run.bundle)
+    return run.bundle
 
 
 def export_run(run: Run, data: Path, out: Path) -> None:
-    design, network = Design.of(run), trained_network(run)
-    manifest = _draft(run, design, network)
+    design, runs = Design.of(run), run.members
+    networks = [trained_network(member) for member in runs]
+    sizes = [(member.recipe.size[0], member.recipe.size[1]) for member in runs]
+    for own, size in zip(networks, sizes, strict=True):
+        for encoder in own.encoders():
+            encoder.fix_size(size)
+    network = Ensemble(networks, sizes).eval() if len(runs) > 1 else networks[0]
+    manifest = _draft(run, design, networks, sizes[0])
     cases = [case for case in recipe_cases(design.recipe, data) if ":" not in case.source]
     train = subset(cases, "train")
     validation = subset(cases, "validation", _TRIAL_CASES if manifest.trial else None)
     with staged_bundle(out) as folder:
-        write_graphs(network, manifest.size, folder)
+        write_graphs(network, _samples(train, manifest.size), folder)
         files = frozenset(path.name for path in bundle_files(folder))
         exact = Engine(folder, files, ENCODER, views=1)
         check_agreement(network, exact, manifest.size, validation[:2])
@@ -74,18 +91,24 @@ def export_run(run: Run, data: Path, out: Path) -> None:
         )
 
 
+def _samples(train: list[Case], size: tuple[int, int]) -> list[Pixels]:
+    paths = (path for case in evenly(train, _SAMPLES) for path in (case.dermoscopic, case.clinical))
+    return [network_input(path, size) for path in paths if path]
+
+
 def check_agreement(
-    network: Network, engine: Engine, size: tuple[int, int], cases: list[Case]
+    network: Ensemble | Network, engine: Engine, size: tuple[int, int], cases: list[Case]
 ) -> None:
     """With and without a clinical photo, every output of the graphs must be torch's."""
     for case, paired in zip(cases * 2, (True, False), strict=False):
         photo = network_input(case.dermoscopic, size)
         close_up = network_input(case.clinical or cases[-1].dermoscopic, size)
         given = engine.read(*engine.encode(photo, close_up if paired and engine.paired else None))
-        batch = {"dermoscopic": photo, "clinical": close_up, "has_clinical": np.array(paired)}
+        first, second = (torch.tensor(pixels)[None] for pixels in (photo, close_up))
+        encoders = network.encoders()
         with torch.no_grad():
-            outputs = network({key: torch.tensor(value)[None] for key, value in batch.items()})
-        expected = bundle_outputs(outputs)
+            rest: tuple = (encoders[-1](second), second, torch.tensor([paired])) * network.paired
+            expected = answers(network.read(encoders[0](first), first, *rest))
         # One hidden unit at the edge of activity changes the diagnosis map and nothing else.
         for name in given.keys() - {"class_maps"}:
             wanted = expected[name][0].numpy()
@@ -96,17 +119,17 @@ def check_agreement(
                 )
 
 
-def _draft(run: Run, design: Design, network: Network) -> Manifest:
+def _draft(run: Run, design: Design, networks: list[Network], size: tuple[int, int]) -> Manifest:
     """The manifest before calibration."""
     recipe, space, stages = design.recipe, design.space, run.lineage()
-    # Only a transformer can have one, whatever the recipe asked for.
-    stages[-1]["recipe"]["round_field"] = network.encoder.field is not None
+    # Not every encoder can have one, whatever the recipe asked for.
+    stages[-1]["recipe"]["round_field"] = all(own.encoder.field for own in networks)
     manifest = Manifest(
         name=recipe.name,
         version="",
         trial=any(stage["recipe"]["max_steps"] for stage in stages),
         files={},
-        size=(recipe.size[0], recipe.size[1]),
+        size=size,
         views=recipe.views,
         labels=space.labels,
         classes=space.classes,
@@ -118,12 +141,11 @@ def _draft(run: Run, design: Design, network: Network) -> Manifest:
         data=credited({name: own for stage in stages for name, own in stage["sets"].items()}),
         recipes=tuple(stage["recipe"] for stage in stages),
     )
-    learned = [part for part in network.modules() if isinstance(part, WeightedDiagnosis)]
+    learned = [p for own in networks for p in own.modules() if isinstance(p, WeightedDiagnosis)]
     if not learned or space.labels != CRITERION_KEYS:
         return manifest
-    everything, nevi = (
-        dict(zip(space.labels, row, strict=True)) for row in learned[0].weights.tolist()
-    )
+    weights = torch.stack([part.weights for part in learned]).mean(dim=0)
+    everything, nevi = (dict(zip(space.labels, row, strict=True)) for row in weights.tolist())
     curve = Curve(*learned[0].curve)
     return replace(
         manifest, checklist=WeightedChecklist(everything, curve, curve), nevi_weights=nevi

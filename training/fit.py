@@ -109,6 +109,8 @@ class Trainer:
 
     def _runnable(self) -> nn.Module:
         if self.recipe.compile:
+            # Layers share their code, which is compiled again for each width and dropout.
+            torch._dynamo.config.recompile_limit = 64
             for encoder in self.network.encoders():
                 for layer in encoder.repeated_layers():
                     if self.hardware.fastest_in_int8:

@@ -7,7 +7,7 @@ from torch.nn import functional
 from training.photos import Batch
 
 # The weights of the side tasks, against 1 for the class, each label and the checklist's diagnosis.
-_CLINICAL, _TYPICAL, _EXTRAS, _MASK, _DRIFT = 0.5, 0.5, 1 / 3, 0.5, 4.0
+_CLINICAL, _TYPICAL, _TAUGHT, _EXTRAS, _MASK, _DRIFT = 0.5, 0.5, 0.5, 1 / 3, 0.5, 12.0
 
 
 def _mean(losses: Tensor, known: Tensor) -> Tensor:
@@ -49,6 +49,9 @@ def total_loss(
     if "labels" in outputs:
         parts.append(_labels(outputs["labels"], batch["labels"], gamma, label_shares))
         parts.append(_TYPICAL * _labels(outputs["typical"], batch["typical"], gamma))
+        # The weighted loss above makes the logits those of labels that are as often there as not.
+        taught = (batch["taught"] - label_shares.logit(1e-3)).sigmoid()
+        parts.append(_TAUGHT * _labels(outputs["labels"], taught, 0))
     if "checklist" in outputs:
         labelled = ~batch["labels"].isnan().all(dim=1)
         counted = torch.stack([labelled, labelled & batch["melanocytic"]], dim=1)
@@ -61,5 +64,5 @@ def total_loss(
         truth = functional.interpolate(batch["mask"][:, None], logits.shape[1:], mode="area")[:, 0]
         parts.append(_MASK * _labels(logits, truth, 0) / logits[0].numel())
     if "drift" in outputs:
-        parts.append(_DRIFT * outputs["drift"].mean())
+        parts.append(_DRIFT * outputs["drift"].sum() / len(batch["class"]))
     return torch.stack(parts).sum()

@@ -8,17 +8,19 @@ import numpy as np
 import onnx
 import torch
 from onnx import helper, numpy_helper
+from onnxscript import optimizer
 from torch import Tensor, nn
 
 from dermdesk.inference.bundle import CLINICAL_ENCODER, ENCODER, HEADS, QUANTISED_ENCODER
-from dermdesk.inference.device import known_photo
-from training.networks.encoders import Encoder, Features, VisionTransformer
-from training.networks.network import Network, class_logits
+from dermdesk.inference.engine import Pixels
+from training.networks.encoders import Encoder, Features
+from training.networks.ensemble import Ensemble
+from training.networks.network import Network, answers
+from training.quantise import quantised
 
-_FEATURES = ["map0", "map1", "map2", "summary"]
-_MAPS = ("labels", "label_maps", "class_maps", "mask", "field")
 # Smaller tensors stay in full precision: they cost nothing and include the sensitive ones.
-_HALVED_FROM = 16_384
+_HALVED_FROM = 4096
+_FOLDED_UP_TO = 2**20
 
 
 class _EncoderGraph(nn.Module):
@@ -32,44 +34,39 @@ class _EncoderGraph(nn.Module):
 
 
 class _HeadsGraph(nn.Module):
-    def __init__(self, network: Network) -> None:
+    def __init__(self, network: Ensemble | Network) -> None:
         super().__init__()
         self.network = network
 
     def forward(self, *inputs: Tensor) -> dict[str, Tensor]:
-        photo, *maps, summary = inputs[:5]
+        count = len(inputs) // 2 if self.network.paired else len(inputs)
+        photo, *maps, summary = inputs[:count]
         second: tuple = ()
         if self.network.paired:
-            clinical_photo, *clinical_maps, clinical_summary, has_clinical = inputs[5:]
+            clinical_photo, *clinical_maps, clinical_summary, has_clinical = inputs[count:]
             second = Features(clinical_maps, clinical_summary), clinical_photo, has_clinical
-        return bundle_outputs(self.network.read(Features(maps, summary), photo, *second))
+        return answers(self.network.read(Features(maps, summary), photo, *second))
 
 
-def bundle_outputs(outputs: dict[str, Tensor]) -> dict[str, Tensor]:
-    """Of a network's outputs, those that the app reads."""
-    logits = {f"{prefix}classes": class_logits(outputs, prefix) for prefix in ("", "clinical_")}
-    kept = {key: outputs[key] for key in _MAPS if key in outputs}
-    return kept | {key: values for key, values in logits.items() if values is not None}
-
-
-def write_graphs(network: Network, size: tuple[int, int], folder: Path) -> None:
-    photo = torch.tensor(known_photo(size))[None]
+def write_graphs(network: Ensemble | Network, samples: list[Pixels], folder: Path) -> None:
+    """`samples` are a few training photos, at the bundle's size."""
+    photo = torch.tensor(samples[0])[None]
+    with torch.no_grad():
+        features = _EncoderGraph(network.encoder)(photo)
+    names = ["photo", *(f"map{index}" for index in range(len(features) - 1)), "summary"]
     for name, encoder in zip((ENCODER, CLINICAL_ENCODER), network.encoders(), strict=False):
-        if isinstance(encoder, VisionTransformer):
-            encoder.fix_size(photo)
-        model = _export(_EncoderGraph(encoder), (photo,), ["photo"], _FEATURES)
-        if name == ENCODER and isinstance(encoder, VisionTransformer):
-            _quantise(model, folder / QUANTISED_ENCODER)
+        model = _export(_EncoderGraph(encoder), (photo,), names[:1], names[1:])
+        if name == ENCODER and encoder.gains_from_int8:
+            onnx.save(_halved(quantised(model, samples)), folder / QUANTISED_ENCODER)
         onnx.save(_halved(model), folder / name)
 
+    inputs, heads = (photo, *features), _HeadsGraph(network)
+    if network.paired:
+        names += [*(f"clinical_{name}" for name in names), "has_clinical"]
+        inputs = (*inputs, *(tensor.clone() for tensor in inputs), torch.tensor([True]))
     with torch.no_grad():
-        names, inputs = ["photo", *_FEATURES], (photo, *_EncoderGraph(network.encoder)(photo))
-        if network.paired:
-            names += [*(f"clinical_{name}" for name in names), "has_clinical"]
-            inputs = (*inputs, *(tensor.clone() for tensor in inputs), torch.tensor([True]))
-        heads = _HeadsGraph(network)
         outputs = list(heads(*inputs))
-    onnx.save(_export(heads, inputs, names, outputs), folder / HEADS)
+    onnx.save(_halved(_export(heads, inputs, names, outputs)), folder / HEADS)
 
 
 def _export(
@@ -81,6 +78,8 @@ def _export(
             module.eval(), inputs, input_names=names, output_names=outputs, verbose=False
         )
     assert program is not None
+    # What depends on the labels' names alone is worked out now, and its weights are left out.
+    optimizer.optimize(program.model, input_size_limit=_FOLDED_UP_TO)
     model = program.model_proto
     # The exporter notes each node's source file, and with it this computer's folders.
     graph = model.graph
@@ -109,18 +108,3 @@ def _halved(model: onnx.ModelProto) -> onnx.ModelProto:
     del graph.node[:]
     graph.node.extend(nodes)
     return model
-
-
-def _quantise(model: onnx.ModelProto, path: Path) -> None:
-    from onnxruntime.quantization import QuantType, quantize_dynamic
-
-    copy = onnx.ModelProto()
-    copy.CopyFrom(model)
-    logging.disable(logging.WARNING)
-    try:
-        # Weights of 7 bits cannot overflow without VNNI, so every processor gives the same answer.
-        quantize_dynamic(
-            copy, path, ["MatMul"], per_channel=True, reduce_range=True, weight_type=QuantType.QInt8
-        )
-    finally:
-        logging.disable(logging.NOTSET)

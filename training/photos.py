@@ -15,7 +15,7 @@ from dermdesk.datasets.public import TYPICAL
 from dermdesk.imaging.photo import read_photo
 from dermdesk.imaging.preprocess import ANALYSIS_SIDE, frame
 from training import augment
-from training.labels import LabelSpace, class_index
+from training.labels import TAUGHT, LabelSpace, class_index
 from training.recipe import Recipe
 
 Batch = dict[str, Tensor]
@@ -27,6 +27,7 @@ def targets(case: Case, space: LabelSpace) -> Batch:
         "class": torch.tensor(class_index(case, space.classes)),
         "labels": torch.tensor([case.labels.get(key, np.nan) for key in space.labels]),
         "typical": torch.tensor([case.labels.get(TYPICAL + key, np.nan) for key in space.labels]),
+        "taught": torch.tensor([case.labels.get(TAUGHT + key, np.nan) for key in space.labels]),
         "extras": torch.tensor([case.labels.get(key, np.nan) for key in space.extras]),
         "melanoma": torch.tensor(float(case.diagnosis == "mel") if case.diagnosis else np.nan),
         "melanocytic": torch.tensor(case.diagnosis in ("mel", "nv")),

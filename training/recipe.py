@@ -29,18 +29,24 @@ class Recipe:
     encoder_file: str = ""
     # An earlier run whose weights this one starts from.
     start_from: str = ""
+    # A finished run with the same outputs. The bundle averages its network with this one.
+    partner: str = ""
+    # A run or bundle whose answers are the targets for training cases with none of the labels.
+    teacher: str = ""
     # A bundle whose encoder is kept as it is, so that only heads are fitted. "shipped" is models/.
     bundle: str = ""
     frozen_blocks: int = 0
+    # How often a timm encoder's top block is skipped for a sample. Lower ones are skipped less.
+    block_dropout: float = 0.0
     # Width and height of both photos.
     size: list[int] = field(default_factory=lambda: [224, 224])
-    # A transformer reads only the oval inside each photo's edges.
+    # A transformer or ConvNeXt reads only the oval inside each photo's edges.
     round_field: bool = False
     # "none", an encoder "shared" with the dermoscopic photo, or a "separate" one.
     clinical: str = "none"
     # How often a training case is shown without its clinical photo.
     clinical_dropout: float = 0.3
-    # How many mirror images of the dermoscopic photo a bundle averages: 1 or 4.
+    # How many mirror images of the dermoscopic photo a bundle averages: 1, 2 or 4.
     views: int = 1
 
     # The checklist network. "one-hot", a vector file, or a transformers name.
@@ -65,7 +71,8 @@ class Recipe:
 
     # "flips" and quarter turns, or those and everything that a different "camera" would change.
     augmentation: str = "flips"
-    # One sample in this many is also shown saved again, and must give the same features. 0 is none.
+    # One sample in this many is also shown saved again, and must give the same logits. 0 is none.
+    # Both kinds of dropout should then be 0, or their noise hides the difference.
     twin_every: int = 0
     # 0 draws cases evenly, and 1 draws diagnoses evenly.
     balance: float = 0.0
@@ -98,7 +105,7 @@ _CHOICES: dict[str, tuple[Any, ...]] = {
     "heads": ("checklist", "dual-track", "probe"),
     "classes": ("all", "malignant"),
     "clinical": ("none", "shared", "separate"),
-    "views": (1, 4),
+    "views": (1, 2, 4),
     "tracks": ("encoder", "attention", "pyramid", "context"),
     "pyramid": ("separate", "encoder"),
     "augmentation": ("flips", "camera"),

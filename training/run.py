@@ -13,6 +13,10 @@ from dermdesk.errors import InputError
 from dermdesk.inference.bundle import MANIFEST
 from training.recipe import Recipe
 
+# The settings that name another run, and all that may name a file or folder.
+_RUNS = ("partner", "start_from")
+_PLACES = (*_RUNS, "teacher", "encoder", "encoder_file", "bundle", "label_embedding")
+
 
 def data_checksums(cases: list[Case]) -> dict[str, dict[str, Any]]:
     """For each set, the size and SHA-256 of the photos and labels that a run may learn from."""
@@ -37,10 +41,16 @@ class Run:
     @property
     def has_bundle(self) -> bool:
         """Whether `bundle` was made from the weights as they are now."""
-        manifest, weights = self.bundle / MANIFEST, self.folder / "best.pt"
-        return manifest.exists() and (
-            not weights.exists() or weights.stat().st_mtime <= manifest.stat().st_mtime
-        )
+        if not (manifest := self.bundle / MANIFEST).exists():
+            return False
+        weights = (member.folder / "best.pt" for member in self.members)
+        return all(p.stat().st_mtime <= manifest.stat().st_mtime for p in weights if p.exists())
+
+    @property
+    def members(self) -> list["Run"]:
+        """The runs whose networks its bundle averages, with itself last."""
+        partner = self.recipe.partner
+        return [*(Run(Path(partner)).members if partner else ()), self]
 
     @property
     def recipe(self) -> Recipe:
@@ -61,12 +71,15 @@ class Run:
     def lineage(self) -> list[dict[str, Any]]:
         """The recipe and data of each run that led to this one, with no folder of this computer."""
         recipe = self.read("recipe")
-        earlier = Run(Path(recipe["start_from"])).lineage() if recipe["start_from"] else []
-        places = ("encoder", "encoder_file", "start_from", "bundle", "label_embedding")
+        runs = filter(None, map(recipe.get, _RUNS))
+        earlier = [stage for folder in runs for stage in Run(Path(folder)).lineage()]
         recipe |= {
-            k: Path(recipe[k]).name for k in places if recipe[k] and Path(recipe[k]).exists()
+            k: Path(recipe[k]).name for k in _PLACES if recipe.get(k) and Path(recipe[k]).exists()
         }
         return [*earlier, {"recipe": recipe, "sets": self.read("data")["sets"]}]
+
+    def holds(self, name: str) -> bool:
+        return (self.folder / f"{name}.json").is_file()
 
     def read(self, name: str) -> Any:
         return json.loads(self._existing(f"{name}.json").read_text(encoding="utf-8"))

@@ -43,7 +43,8 @@ def model_card(manifest: Manifest) -> str:
 
 
 def _outputs(manifest: Manifest) -> list[str]:
-    recipe, (width, height) = manifest.recipes[0] if manifest.recipes else {}, manifest.size
+    width, height = manifest.size
+    encoders = dict.fromkeys(stage["encoder"] for stage in manifest.recipes if stage["heads"])
     heads = dict.fromkeys(head for stage in manifest.recipes for head in stage["heads"])
     flags = [
         f"{key} {percent(threshold)}"
@@ -51,7 +52,7 @@ def _outputs(manifest: Manifest) -> list[str]:
         if key not in manifest.labels
     ]
     rows = [
-        ["Encoder", recipe.get("encoder", "")],
+        ["Encoder", ", ".join(encoders)],
         ["Heads", ", ".join(heads)],
         [
             "Input",

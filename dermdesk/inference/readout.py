@@ -112,6 +112,8 @@ class Readout:
             nested = isinstance(part, Linear | Gate)
             arrays |= {f"{name}.{k}": v for k, v in vars(part).items()} if nested else {name: part}
         arrays = {name: np.asarray(values, np.float32) for name, values in arrays.items()}
+        # These two are nine tenths of the file, and hold only directions.
+        arrays |= {k: arrays[k].astype(np.float16) for k in ("gate.basis", "gate.embedding")}
         np.savez(path, **arrays)
 
     @staticmethod
@@ -119,7 +121,7 @@ class Readout:
         with np.load(path, allow_pickle=False) as arrays:
 
             def parts(name: str, kind: type) -> list[np.ndarray]:
-                return [arrays[f"{name}.{field.name}"] for field in fields(kind)]
+                return [arrays[f"{name}.{part.name}"].astype(np.float32) for part in fields(kind)]
 
             return Readout(
                 Linear(*parts("labels", Linear)),

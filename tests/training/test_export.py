@@ -136,7 +136,7 @@ def test_export_fails_when_the_graphs_differ_from_torch(bundle, tmp_path, monkey
         bundle.parent / "run", tmp_path / "run", ignore=shutil.ignore_patterns("bundle")
     )
 
-    def other_graphs(network, size, folder):
+    def other_graphs(network, samples, folder):
         for path in bundle.glob("*.onnx"):
             shutil.copy(path, folder)
         network.heads["checklist"].bias.data += 1

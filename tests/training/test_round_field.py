@@ -6,7 +6,7 @@ import torch
 from PIL import Image, ImageDraw
 
 from dermdesk.imaging.preprocess import frame
-from training.networks.encoders import build_encoder
+from training.networks.pretrained import build_encoder
 from training.recipe import read_recipe
 
 SIZE = 280, 196

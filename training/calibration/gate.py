@@ -48,10 +48,13 @@ def open_gate(summaries: np.ndarray) -> Gate:
 def gate_examples(engine: Engine, size: Size, train: list[Case]) -> dict[str, np.ndarray]:
     """Summaries of each kind of photo, made from the training cases and from drawings."""
     moles = [case for case in train if case.diagnosis in ("nv", None)]
+    melanomas = [case for case in train if case.diagnosis == "mel"]
     close_ups = [case.clinical for case in evenly([c for c in train if c.clinical], 500)]
     makers: dict[str, list[_Maker]] = {
         "lesion": [
             *(partial(_photographed, case.dermoscopic, 1.0) for case in evenly(train, 800)),
+            # The oddest lesions are melanomas, and they must not be refused for it.
+            *(partial(_photographed, case.dermoscopic, 1.0) for case in evenly(melanomas, 400)),
             # Cut as small as the bare skin is, so that softness does not come to mean "no lesion".
             *(partial(_photographed, case.dermoscopic, 0.4) for case in evenly(train, 160)),
             *[partial(_drawn, 0)] * 24,

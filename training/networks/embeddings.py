@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 
 from dermdesk.errors import InputError
-from training.networks.encoders import Weights, download
+from training.networks.pretrained import Weights, download
 
 _BERT_SIZE = 768
 

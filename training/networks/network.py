@@ -1,6 +1,7 @@
 """A recipe's whole network: encoders below, heads above."""
 
 import copy
+from collections.abc import Iterator
 
 import networkx as nx
 import torch
@@ -12,6 +13,10 @@ from training.networks.dual_track import DualTrackHead
 from training.networks.encoders import Encoder, Features, stacked
 from training.networks.probe import Probe
 from training.recipe import Recipe
+
+_Reading = tuple[Features, dict[str, Tensor]]
+
+_ANSWERS = ("labels", "label_maps", "class_maps", "mask", "field")
 
 
 class Network(nn.Module):
@@ -43,17 +48,19 @@ class Network(nn.Module):
 
     def forward(self, batch: dict[str, Tensor]) -> dict[str, Tensor]:
         photos = batch["dermoscopic"]
-        if self.paired:
-            features, clinical = self._encode_pairs(batch)
-            outputs = self.read(
-                features, photos, clinical, batch["clinical"], batch["has_clinical"]
-            )
-        else:
-            features = self.encoder(photos)
-            outputs = self.read(features, photos)
+        features, clinical = (
+            self._encode_pairs(batch) if self.paired else (self.encoder(photos), None)
+        )
+        outputs = self.read(
+            features, photos, clinical, batch.get("clinical"), batch.get("has_clinical")
+        )
         if "twin" in batch and (twinned := batch["has_twin"]).any():
-            twins = self.encoder(batch["twin"][twinned])
-            outputs["drift"] = drift(features, twinned, twins)
+            twins = self.encoder(again := batch["twin"][twinned])
+            close_ups = (
+                (clinical.rows(twinned), None, batch["has_clinical"][twinned]) if clinical else ()
+            )
+            repeated = self.read(twins, again, *close_ups)
+            outputs["drift"] = drift((features, outputs), (twins, repeated), twinned)
         return outputs
 
     def _encode_pairs(self, batch: dict[str, Tensor]) -> tuple[Features, Features]:
@@ -101,15 +108,31 @@ class Network(nn.Module):
         return outputs
 
 
-def drift(features: Features, twinned: Tensor, twins: Features) -> Tensor:
-    """How far each twin's features are from its photo's, against their spread over the batch."""
+def drift(photos: _Reading, twins: _Reading, twinned: Tensor) -> Tensor:
+    """How far each twin's features and logits are from its photo's, against their spread."""
     distances = []
-    pairs = (features.summary, twins.summary), (stacked(features.maps), stacked(twins.maps))
-    for own, other in pairs:
-        spread = own.detach().var(dim=0, correction=0).mean() + 1e-3
+    for (share, own), (_, other) in zip(_watched(*photos), _watched(*twins), strict=True):
+        # With the spread in the gradient, smaller logits are no way to drift less.
+        spread = own.var(dim=0, correction=0).mean() + 1e-3
         squares = (own[twinned] - other).square().flatten(1).mean(dim=1)
-        distances.append((squares / spread + 1e-6).sqrt())
-    return torch.stack(distances).mean(dim=0)
+        distances.append(share * (squares / spread + 1e-6).sqrt())
+    return torch.stack(distances).sum(dim=0)
+
+
+def _watched(features: Features, outputs: dict[str, Tensor]) -> Iterator[tuple[float, Tensor]]:
+    """What a probability is read from, each with its share of the drift."""
+    yield 0.5, features.summary
+    if "labels" in outputs:
+        yield 1.0, outputs["labels"].float()
+    if (logits := class_logits(outputs)) is not None:
+        yield 1.0, logits - logits.mean(dim=1, keepdim=True)
+
+
+def answers(outputs: dict[str, Tensor]) -> dict[str, Tensor]:
+    """Of a network's outputs, those that the app reads."""
+    logits = {f"{prefix}classes": class_logits(outputs, prefix) for prefix in ("", "clinical_")}
+    kept = {key: outputs[key] for key in _ANSWERS if key in outputs}
+    return kept | {key: values for key, values in logits.items() if values is not None}
 
 
 def class_logits(outputs: dict[str, Tensor], prefix: str = "") -> Tensor | None:

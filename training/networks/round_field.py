@@ -33,7 +33,7 @@ class RoundField(nn.Module):
         y, x = ((mirrored + 1) / 2 * torch.tensor([height, width])).long().unbind(dim=1)
         inside = _places(width // patch, height // patch).norm(dim=1) <= _REACH
         buffers = {
-            "pixel_sources": y * width + x,
+            "pixel_sources": (y * width + x).int(),
             "kept": inside.nonzero()[:, 0],
             "patch_sources": inside.cumsum(0) * inside,
             "inside": inside.view(1, height // patch, width // patch).float(),
