@@ -11,6 +11,7 @@ from dermdesk.stats.logistic import sigmoid
 from tests.predictions import CHECKLIST
 from training.calibration.classes import calibrate_classes
 from training.calibration.criteria import calibrate_checklist, calibrate_labels
+from training.calibration.linear import platt
 from training.calibration.thresholds import catching, headline_thresholds
 from training.sampling import schedule
 
@@ -103,3 +104,17 @@ def test_the_two_thresholds_together_catch_95_percent_of_melanomas_and_no_more(s
     flagged = np.any([scores[name] >= threshold for name, threshold in found.items()], axis=0)
     assert flagged[melanoma].mean() == pytest.approx(0.95, abs=0.005)
     assert flagged[~melanoma].mean() >= 0.95
+
+
+def test_a_slope_borrows_from_the_other_labels_only_while_cases_are_few():
+    random = np.random.default_rng(0)
+
+    def slopes(cases, true):
+        logits = random.normal(-1, 1.5, (cases, len(true)))
+        truth = (random.random(logits.shape) < sigmoid(true * logits)).astype(float)
+        alone = [platt(logits[:, [j]], truth[:, [j]])[0, 0] for j in range(len(true))]
+        return platt(logits, truth)[0], np.array(alone)
+
+    together, alone = slopes(150, np.full(12, 1.3))
+    assert np.abs(together - 1.3).mean() < 0.7 * np.abs(alone - 1.3).mean()
+    assert np.abs(slopes(20000, np.array([0.5, 1.5]))[0] - [0.5, 1.5]).max() < 0.08

@@ -27,7 +27,7 @@ def calibrate_labels(
         return terms
 
     def calibration(added: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        return np.transpose([platt((logits + added)[rows, j], truth[rows, j]) for j in columns])
+        return platt((logits + added)[rows], truth[rows])
 
     def loss(added: np.ndarray, rows: np.ndarray) -> float:
         slopes, intercepts = calibration(added, rows)

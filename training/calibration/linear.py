@@ -18,6 +18,8 @@ SEEN = -1
 _COMPONENTS = 192
 # For components scaled to a total variance of 1. Infinity leaves the network's logits alone.
 _PENALTIES = (np.inf, 3.0, 1.0, 0.3, 0.1, 0.03)
+# The pull on a label's slope. The second expects labels' slopes to differ by about 0.15.
+_TO_ONE, _TO_COMMON = 2.0, 45.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,13 +87,24 @@ def fittable(truth: np.ndarray) -> bool:
     return min((truth == 1).sum(), (truth == 0).sum()) >= FEWEST
 
 
-def platt(logits: np.ndarray, truth: np.ndarray) -> tuple[float, float]:
-    """The slope and intercept that calibrate one label. The slope stays positive."""
-    if not fittable(truth):
-        return 1.0, 0.0
-    z, y = logits[~np.isnan(truth)], truth[~np.isnan(truth)]
-    slope = max(0.05, 1 + float(fit_ridge(z[:, None], y, 2.0, offset=z).coefficients[0]))
-    return slope, float(fit_ridge(np.empty((len(y), 0)), y, offset=slope * z).intercept)
+def platt(logits: np.ndarray, truth: np.ndarray) -> np.ndarray:
+    """The slopes and intercepts that calibrate each column's label. Slopes stay positive.
+
+    A few hundred cases say little about one label's slope, so each shrinks towards their mean.
+    """
+    known = {j: ~np.isnan(own) for j, own in enumerate(truth.T) if fittable(own)}
+    columns = {j: (logits[rows, j], truth[rows, j]) for j, rows in known.items()}
+
+    def slope(z: np.ndarray, y: np.ndarray, start: float, penalty: float) -> float:
+        fitted = fit_ridge(z[:, None], y, penalty, offset=start * z)
+        return max(0.05, start + float(fitted.coefficients[0]))
+
+    common = float(np.mean([slope(z, y, 1.0, _TO_ONE) for z, y in columns.values()] or [1.0]))
+    terms = np.tile([[1.0], [0.0]], truth.shape[1])
+    for j, (z, y) in columns.items():
+        own = slope(z, y, common, _TO_COMMON)
+        terms[:, j] = own, fit_ridge(np.empty((len(y), 0)), y, offset=own * z).intercept
+    return terms
 
 
 def fit_softmax(
