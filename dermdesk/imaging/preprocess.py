@@ -38,8 +38,8 @@ class Framing:
         # Resizing with a box would blend the black outside it into the edges.
         framed = image.crop(self.box)
         if self.portrait:
-            resized = framed.resize(size[::-1], Image.Resampling.BICUBIC)
-            return np.asarray(resized.transpose(Image.Transpose.TRANSPOSE))
+            # Turned first: resizing rounds between its two passes, so their order shows.
+            framed = framed.transpose(Image.Transpose.TRANSPOSE)
         return np.asarray(framed.resize(size, Image.Resampling.BICUBIC))
 
     def restore(self, values: NDArray[np.float32], side: int) -> NDArray[np.float32]:

@@ -38,3 +38,11 @@ def test_a_map_of_the_input_lands_where_the_photo_shows_it(landscape, x, y):
 
 def test_a_pixel_more_or_less_does_not_turn_a_square_photo():
     assert not any(frame(Image.new("RGB", (400, h), SKIN)).portrait for h in (399, 400, 401))
+
+
+def test_a_portrait_photo_gives_the_very_pixels_of_its_landscape():
+    random = np.random.default_rng(0)
+    for height, extra in random.integers(40, 300, (12, 2)):
+        wide = Image.fromarray(random.integers(60, 256, (height, height + extra, 3), np.uint8))
+        tall = wide.transpose(Image.TRANSPOSE)
+        assert np.array_equal(*(frame(own).apply(own, (56, 42)) for own in (wide, tall)))
