@@ -62,8 +62,8 @@ class Gate:
     def scores(self, summaries: np.ndarray) -> np.ndarray:
         """[views, kinds]."""
         standard = self.standardise(summaries)
-        residual = (standard**2).sum(axis=1) - ((standard @ self.basis) ** 2).sum(axis=1)
-        distance = np.sqrt(np.maximum(residual, 0) / standard.shape[1])
+        residual = standard - standard @ self.basis @ self.basis.T
+        distance = np.sqrt((residual**2).mean(axis=1))
         return np.column_stack([standard @ self.weights, distance])
 
     def kind(self, summaries: np.ndarray) -> str | None:

@@ -5,12 +5,13 @@ from hypothesis import strategies as st
 
 from dermdesk.checklist.criteria import CRITERION_KEYS
 from dermdesk.datasets.case import Case
-from dermdesk.inference.readout import softmax
+from dermdesk.inference.readout import Linear, Readout, softmax
 from dermdesk.stats.calibration import expected_calibration_error
 from dermdesk.stats.logistic import sigmoid
 from tests.predictions import CHECKLIST
 from training.calibration.classes import calibrate_classes
 from training.calibration.criteria import calibrate_checklist, calibrate_labels
+from training.calibration.gate import open_gate
 from training.calibration.linear import platt
 from training.calibration.thresholds import catching, headline_thresholds
 from training.sampling import schedule
@@ -118,3 +119,13 @@ def test_a_slope_borrows_from_the_other_labels_only_while_cases_are_few():
     together, alone = slopes(150, np.full(12, 1.3))
     assert np.abs(together - 1.3).mean() < 0.7 * np.abs(alone - 1.3).mean()
     assert np.abs(slopes(20000, np.array([0.5, 1.5]))[0] - [0.5, 1.5]).max() < 0.08
+
+
+def test_a_saved_gate_measures_the_distances_that_its_limits_were_set_on(tmp_path):
+    random = np.random.default_rng(0)
+    summaries = random.normal(size=(400, 5)) @ random.normal(size=(5, 300))
+    summaries += random.normal(0, 1e-3, summaries.shape)
+    gate, step = open_gate(summaries), Linear.identity(300, 1)
+    Readout(step, step, np.ones(2), gate, summaries[0], np.array(0.1)).save(tmp_path / "r.npz")
+    saved = Readout.load(tmp_path / "r.npz").gate
+    assert np.allclose(saved.scores(summaries), gate.scores(summaries), rtol=0.01)

@@ -40,9 +40,9 @@ def open_gate(summaries: np.ndarray) -> Gate:
     embedding = (parts.basis / np.sqrt(parts.deviations + 1e-6))[:, :_EMBEDDING]
     weights, limits = np.zeros((len(parts.centre), len(KINDS) - 1)), np.full(len(KINDS), np.inf)
     clinical_limits = np.array([-np.inf, np.inf])
-    return Gate(
-        parts.centre, parts.spread, parts.basis, weights, limits, clinical_limits, embedding
-    )
+    # Rounded as it will be stored, so that the limits hold for the saved gate.
+    basis = parts.basis.astype(np.float16).astype(np.float32)
+    return Gate(parts.centre, parts.spread, basis, weights, limits, clinical_limits, embedding)
 
 
 def gate_examples(engine: Engine, size: Size, train: list[Case]) -> dict[str, np.ndarray]:
