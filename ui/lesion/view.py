@@ -20,7 +20,8 @@ from ui.widgets.controls import action, action_button
 from ui.widgets.layout import STRETCH, Card, clear, column, panel, row, scrolling
 from ui.widgets.notices import Banner, EmptyState
 
-RESULTS_WIDTH = 520
+# The checklist, with room for a scroll bar beside it.
+RESULTS_WIDTH = 530
 
 
 class LesionView(QWidget):
