@@ -30,7 +30,7 @@ def eager(manifest: Manifest, dermoscopic: Pixels, clinical: Pixels) -> Callable
     conditional = [list(row.values()) for row in manifest.conditional.values()]
     designs = [Design(recipe, space, conditional) for recipe in recipes]
     members = [d.network(build_encoder(d.recipe, "random"), d.vectors("random")) for d in designs]
-    network = Ensemble(members, [(recipe.size[0], recipe.size[1]) for recipe in recipes]).eval()
+    network = Ensemble(members, [recipe.photo_size for recipe in recipes]).eval()
     views = manifest.views
     photos = torch.tensor(np.stack([dermoscopic] * views + [clinical]))
     own, close_up = slice(views), [views] * views

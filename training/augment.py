@@ -6,6 +6,8 @@ from numpy.typing import NDArray
 
 Pixels = NDArray[np.uint8]
 
+_QUALITIES = {".jpg": cv2.IMWRITE_JPEG_QUALITY, ".webp": cv2.IMWRITE_WEBP_QUALITY}
+
 # The photos are small, and OpenCV's threads would only take cores from the network.
 cv2.setNumThreads(0)
 
@@ -40,9 +42,9 @@ def camera(
 def _placement(
     source: tuple[int, ...], size: tuple[int, int], random: np.random.Generator
 ) -> NDArray[np.float64]:
-    free = random.random() < 0.4
+    free = random.random() < 0.5
     angle = random.uniform(0, 2 * np.pi) if free else random.choice([0, np.pi])
-    zoom = np.exp(random.uniform(-0.16, 0.26)) * size[0] / source[0]
+    zoom = np.exp(random.uniform(-0.22, 0.32)) * size[0] / source[0]
     stretch = np.exp(random.uniform(-0.16, 0.16))
     turn = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
     linear = np.diag([zoom * stretch * random.choice([1, -1]), zoom / stretch]) @ turn
@@ -59,6 +61,11 @@ def _warp(pixels: Pixels, placement: NDArray[np.float64], size: tuple[int, int])
 
 def _clipped(values: NDArray[np.floating]) -> Pixels:
     return np.clip(values, 0, 255).astype(np.uint8)
+
+
+def _covered(pixels: Pixels, colour: tuple[float, ...], cover: NDArray[np.floating]) -> Pixels:
+    paint, share = np.full_like(pixels, colour), cover.astype(np.float32)
+    return np.asarray(cv2.blendLinear(pixels, paint, 1 - share, share), np.uint8)
 
 
 def tint(pixels: Pixels, random: np.random.Generator) -> Pixels:
@@ -83,7 +90,7 @@ def vignette(pixels: Pixels, random: np.random.Generator) -> Pixels:
     radius = np.hypot(x[None], y[:, None] * random.choice([1.0, 0.75]))
     softness = random.choice([0.02, 0.08, 0.5])
     light = np.clip((random.uniform(1.0, 1.2) + softness / 2 - radius) / softness, 0, 1)
-    return _clipped(pixels * light[..., None])
+    return _covered(pixels, (0, 0, 0), 1 - light)
 
 
 def hair(pixels: Pixels, random: np.random.Generator) -> Pixels:
@@ -122,27 +129,32 @@ def ink(pixels: Pixels, random: np.random.Generator) -> Pixels:
         cv2.ellipse(
             marks, (width // 2, height // 2), axes, 0, start, start + length, 255, thickness
         )
-    cover = cv2.GaussianBlur(marks, (0, 0), width / 150)[..., None] / 255 * random.uniform(0.5, 0.9)
-    colour = np.array([random.uniform(40, 110), 35, random.uniform(110, 170)])
-    return _clipped(pixels * (1 - cover) + colour * cover)
+    cover = cv2.GaussianBlur(marks, (0, 0), width / 150) / 255 * random.uniform(0.5, 0.9)
+    return _covered(pixels, (random.uniform(40, 110), 35, random.uniform(110, 170)), cover)
 
 
-def compress(pixels: Pixels, random: np.random.Generator, quality: int | None = None) -> Pixels:
-    settings = [cv2.IMWRITE_JPEG_QUALITY, quality or int(random.integers(65, 96))]
-    _, encoded = cv2.imencode(".jpg", pixels[..., ::-1], settings)
+def compress(
+    pixels: Pixels, random: np.random.Generator, quality: int | None = None, kind: str = ".jpg"
+) -> Pixels:
+    settings = [_QUALITIES[kind], quality or int(random.integers(65, 96))]
+    _, encoded = cv2.imencode(kind, pixels[..., ::-1], settings)
     return np.asarray(cv2.imdecode(encoded, cv2.IMREAD_COLOR_RGB), np.uint8)
 
 
 def saved_again(pixels: Pixels, random: np.random.Generator) -> Pixels:
     """The same picture from another file: compressed when larger, a shade and a hair off."""
     size = np.array(pixels.shape[1::-1])
-    larger = (size * random.uniform(1.3, 2.8)).astype(int).tolist()
+    larger = (size * random.uniform(1.2, 2.4)).astype(int).tolist()
     large = np.asarray(cv2.resize(pixels, larger, interpolation=cv2.INTER_CUBIC), np.uint8)
-    error = compress(large, random, int(random.integers(70, 95))).astype(np.float32) - large
-    noise = random.normal(0, 0.5, 3) + random.normal(0, 0.7, pixels.shape)
-    slopes = np.gradient(pixels.astype(np.float32), axis=(0, 1))
-    noise += np.tensordot(random.normal(0, 0.1, 2), slopes, 1)
-    moved = pixels + cv2.resize(error, size.tolist(), interpolation=cv2.INTER_AREA) + noise
+    kind = ".webp" if random.random() < 0.15 else ".jpg"
+    saved = compress(large, random, int(random.integers(75, 96)), kind)
+    error = cv2.subtract(saved, large, dtype=cv2.CV_32F)
+    down, across = random.normal(0, 0.05, 2)
+    shift = np.array([[0, -down, 0], [-across, 1, across], [0, down, 0]])
+    moved = np.asarray(cv2.filter2D(pixels, cv2.CV_32F, shift), np.float32)
+    moved += np.asarray(cv2.resize(error, size.tolist(), interpolation=cv2.INTER_AREA), np.float32)
+    moved += 2.4 * (random.random(pixels.shape, np.float32) - 0.5)
+    moved += np.tile(random.normal(0, 0.5, 3).astype(np.float32), (size[0], 1))
     return _clipped(moved.round())
 
 

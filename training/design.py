@@ -45,15 +45,16 @@ class Design:
     def save(self, run: Run) -> None:
         run.write("design", {"space": asdict(self.space), "conditional": self.conditional})
 
+    @property
+    def outputs(self) -> tuple:
+        """Equal for two networks that answer the same questions."""
+        return set(self.recipe.heads), self.recipe.clinical, self.space.labels, self.space.classes
+
     def check_partner(self) -> None:
         if not self.recipe.partner:
             return
         other = Design.of(Run(Path(self.recipe.partner)))
-        outputs = [
-            (set(own.recipe.heads), own.recipe.clinical, own.space.labels, own.space.classes)
-            for own in (self, other)
-        ]
-        if outputs[0] != outputs[1] or self.recipe.clinical == "separate":
+        if self.outputs != other.outputs or self.recipe.clinical == "separate":
             raise InputError(
                 f"The run in {self.recipe.partner} cannot be a partner. Both need the same heads, "
                 "labels, classes and 'clinical' setting, which cannot be \"separate\"."

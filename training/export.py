@@ -24,7 +24,9 @@ from training.design import Design, trained_network
 from training.networks.checklist import WeightedDiagnosis
 from training.networks.ensemble import Ensemble
 from training.networks.network import Network, answers
+from training.onnx_files import save_sharing_weights
 from training.onnx_graphs import write_graphs
+from training.quantise import quantised
 from training.run import Run
 from training.sampling import evenly, recipe_cases, subset
 
@@ -46,7 +48,7 @@ def bundle_of(folder: Path, data: Path | None) -> Path:
 def export_run(run: Run, data: Path, out: Path) -> None:
     design, runs = Design.of(run), run.members
     networks = [trained_network(member) for member in runs]
-    sizes = [(member.recipe.size[0], member.recipe.size[1]) for member in runs]
+    sizes = [member.recipe.photo_size for member in runs]
     for own, size in zip(networks, sizes, strict=True):
         for encoder in own.encoders():
             encoder.fix_size(size)
@@ -56,18 +58,16 @@ def export_run(run: Run, data: Path, out: Path) -> None:
     train = subset(cases, "train")
     validation = subset(cases, "validation", _TRIAL_CASES if manifest.trial else None)
     with staged_bundle(out) as folder:
-        write_graphs(network, _samples(train, manifest.size), folder)
+        samples = _samples(train, manifest.size)
+        encoder = write_graphs(network, samples[0], folder)
         files = frozenset(path.name for path in bundle_files(folder))
-        exact = Engine(folder, files, ENCODER, views=1)
-        check_agreement(network, exact, manifest.size, validation[:2])
+        check_agreement(network, Engine(folder, files, ENCODER, 1), manifest.size, validation[:2])
+        if small := network.encoder.gains_from_int8:
+            graphs = zip((ENCODER, QUANTISED_ENCODER), quantised(encoder, samples), strict=True)
+            save_sharing_weights(dict(graphs), folder)
         # Calibrate the graph that most users run.
-        engine = Engine(
-            folder,
-            files,
-            QUANTISED_ENCODER if QUANTISED_ENCODER in files else ENCODER,
-            manifest.views,
-        )
-        known = exact.summarise(known_photo(manifest.size))
+        engine = Engine(folder, files, QUANTISED_ENCODER if small else ENCODER, manifest.views)
+        known = Engine(folder, files, ENCODER, 1).summarise(known_photo(manifest.size))
         tolerance = max(0.01, 2 * answer_error(engine, manifest.size, known))
 
         labelled = [] if manifest.trial else [c for c in train if design.space.labelled(c)]
@@ -139,7 +139,8 @@ def _draft(run: Run, design: Design, networks: list[Network], size: tuple[int, i
             for node, row in zip(space.nodes, design.conditional, strict=True)
         },
         data=credited({name: own for stage in stages for name, own in stage["sets"].items()}),
-        recipes=tuple(stage["recipe"] for stage in stages),
+        recipes=tuple(stage["recipe"] for stage in stages if stage["included"]),
+        teachers=tuple(stage["recipe"] for stage in stages if not stage["included"]),
     )
     learned = [p for own in networks for p in own.modules() if isinstance(p, WeightedDiagnosis)]
     if not learned or space.labels != CRITERION_KEYS:

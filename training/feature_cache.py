@@ -29,7 +29,7 @@ def cached_features(
     identity = recipe.encoder, recipe.encoder_file, recipe.start_from, recipe.size, photos
     path = folder / f"features-{hashlib.sha256(repr(identity).encode()).hexdigest()[:12]}.pt"
     if not path.exists():
-        rows, size = [], (recipe.size[0], recipe.size[1])
+        rows, size = [], recipe.photo_size
         encoder.to(hardware.device).eval()
         for start in tqdm(range(0, len(photos), _BATCH), "Caching features", unit="batch"):
             pixels = np.stack(

@@ -9,21 +9,23 @@ import numpy as np
 import torch
 from torch import nn
 from torch.nn.parallel import DistributedDataParallel
+from torch.optim.swa_utils import get_ema_multi_avg_fn
 from torch.utils.data import DataLoader, Dataset
 from tqdm import tqdm
 
 from dermdesk.datasets.case import Case
 from dermdesk.errors import InputError
+from training.acceleration import accelerate
 from training.hardware import Hardware
 from training.labels import LabelSpace
-from training.losses import total_loss
-from training.networks.integer import multiply_in_int8
+from training.losses import taught_loss, total_loss
 from training.networks.network import Network
 from training.optimizer import build_optimizer, set_rates
 from training.photos import Batch, targets
 from training.recipe import Recipe
 from training.run import Run
 from training.sampling import class_log_priors, sampling_weights, schedule, subset
+from training.teacher import Teacher, blended
 from training.validation import mean_aucs, predict
 
 _CHECKPOINT_SECONDS = 180
@@ -53,6 +55,7 @@ class Trainer:
         dataset: Dataset[Batch],
         network: Network,
         hardware: Hardware,
+        teacher: Teacher | None = None,
     ) -> None:
         self.recipe, self.cases, self.dataset, self.hardware = recipe, cases, dataset, hardware
         self.train = np.flatnonzero([case.split == "train" for case in cases])
@@ -68,6 +71,7 @@ class Trainer:
         self.label_shares = labels.nanmean(0).nan_to_num(0.5).to(hardware.device)
 
         self.network = network.to(hardware.device)
+        self.teacher = teacher.to(hardware.device) if teacher else None
         self.average = copy.deepcopy(network) if recipe.average_steps > 1 else network
         self.optimizer = build_optimizer(network, recipe)
         self.scaler = torch.GradScaler(
@@ -108,14 +112,8 @@ class Trainer:
         return self.average
 
     def _runnable(self) -> nn.Module:
-        if self.recipe.compile:
-            # Layers share their code, which is compiled again for each width and dropout.
-            torch._dynamo.config.recompile_limit = 64
-            for encoder in self.network.encoders():
-                for layer in encoder.repeated_layers():
-                    if self.hardware.fastest_in_int8:
-                        multiply_in_int8(layer)
-                    layer.compile()
+        for network in (self.network, *(self.teacher.networks if self.teacher else ())):
+            accelerate(network, self.hardware, self.recipe.compile)
         if self.hardware.processes == 1:
             return self.network
         # A batch with no clinical photo leaves that branch without gradients.
@@ -134,21 +132,32 @@ class Trainer:
             ]
             for start in range(self.state.step * size, self.steps * size, size)
         ]
-        workers = min(8, torch.get_num_threads()) if hardware.device.type == "cuda" else 0
-        return DataLoader(self.dataset, batch_sampler=steps, num_workers=workers)
+        return DataLoader(
+            self.dataset,
+            batch_sampler=steps,
+            num_workers=hardware.loaders,
+            pin_memory=bool(hardware.loaders),
+        )
 
     def _step(self, model: nn.Module, batch: Batch) -> None:
         recipe, state = self.recipe, self.state
         # Dropout depends on the step alone, so a resumed run ends as an unbroken one does.
         torch.manual_seed(hash((recipe.seed, state.step, self.hardware.rank)) % 2**32)
-        priors = [self.priors[self.cases[index].source] for index in batch["index"]]
+        priors = [self.priors[self.cases[index].source] for index in batch["index"].tolist()]
         batch["log_prior"] = torch.tensor(np.stack(priors))
-        batch = {key: value.to(self.hardware.device) for key, value in batch.items()}
+        batch = {
+            key: value.to(self.hardware.device, non_blocking=True) for key, value in batch.items()
+        }
         set_rates(self.optimizer, recipe, state.step, self.steps)
         self.network.train()
+        batch = blended(batch) if self.teacher else batch
         with self.hardware.autocast():
+            with torch.no_grad():
+                taught = self.teacher(batch) if self.teacher else None
             outputs = model(batch)
         loss = total_loss(outputs, batch, recipe.focal_gamma, self.label_shares)
+        if taught:
+            loss = loss + taught_loss(outputs, taught, batch)
         self.optimizer.zero_grad()
         self.scaler.scale(loss).backward()
         self.scaler.unscale_(self.optimizer)
@@ -159,9 +168,11 @@ class Trainer:
         state.losses.append(loss.item())
         if self.average is not self.network:
             share = 1 / min(recipe.average_steps, 1 + state.step / 10)
-            pairs = self.average.state_dict().values(), self.network.state_dict().values()
-            for kept, latest in zip(*pairs, strict=True):
-                kept.lerp_(latest, share) if kept.is_floating_point() else kept.copy_(latest)
+            kept, latest = (
+                [values for values in own.state_dict().values() if values.is_floating_point()]
+                for own in (self.average, self.network)
+            )
+            get_ema_multi_avg_fn(1 - share)(kept, latest, None)
 
     def _validate(self) -> None:
         results = predict(self.average, self.dataset, self.validation, self.hardware)

@@ -28,6 +28,11 @@ class Hardware:
     def fastest_in_int8(self) -> bool:
         return self.precision == torch.float32 and torch.cpu._is_avx2_supported()
 
+    @property
+    def loaders(self) -> int:
+        """How many processes prepare photos. With no GPU, the network needs every core itself."""
+        return min(12, torch.get_num_threads()) if self.device.type == "cuda" else 0
+
     def autocast(self) -> torch.autocast:
         mixed = self.precision != torch.float32
         return torch.autocast(self.device.type, self.precision if mixed else None, enabled=mixed)
@@ -47,6 +52,7 @@ def claim_hardware() -> Iterator[Hardware]:
     if torch.cuda.is_available():
         device = torch.device("cuda", int(os.environ.get("LOCAL_RANK", 0)))
         torch.cuda.set_device(device)
+        torch.set_float32_matmul_precision("high")
     elif rank == 0:
         print("No GPU was found, so this runs on the CPU.", file=sys.stderr)
     if processes > 1:

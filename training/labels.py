@@ -12,8 +12,6 @@ from dermdesk.inference.diagnoses import BINARY_CLASSES, DIAGNOSES
 from training.recipe import Recipe
 
 MELANOMA = "melanoma"
-# Before a label's key, a teacher's log-odds of it.
-TAUGHT = "taught:"
 _NAMED_SETS = {
     "criteria": list(CRITERION_KEYS),
     "attributes": [f"isic_{name}" for name in ISIC_ATTRIBUTES],

@@ -4,10 +4,14 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from training.networks.encoders import resized
 from training.photos import Batch
 
 # The weights of the side tasks, against 1 for the class, each label and the checklist's diagnosis.
-_CLINICAL, _TYPICAL, _TAUGHT, _EXTRAS, _MASK, _DRIFT = 0.5, 0.5, 0.5, 1 / 3, 0.5, 12.0
+_CLINICAL, _TYPICAL, _EXTRAS, _MASK, _DRIFT = 0.5, 0.5, 1 / 3, 0.5, 12.0
+# The weights of a teacher's classes, labels and features, and what its logits are divided by.
+_TAUGHT_CLASS, _TAUGHT_LABEL, _TAUGHT_FEATURES, _TEMPERATURE = 2.0, 0.7, 2.0, 2.0
+_CLASSIFIERS = ("classes", "probe_classes")
 
 
 def _mean(losses: Tensor, known: Tensor) -> Tensor:
@@ -40,7 +44,7 @@ def total_loss(
     """`batch` also holds each case's `log_prior`."""
     outputs = {key: value.float() for key, value in outputs.items()}
     parts = []
-    classifiers = [key for key in ("classes", "probe_classes") if key in outputs]
+    classifiers = [key for key in _CLASSIFIERS if key in outputs]
     for prefix in ("", "clinical_"):
         for key in (prefix + key for key in classifiers if prefix + key in outputs):
             known = (batch["class"] >= 0) & (batch["has_clinical"] if prefix else True)
@@ -49,9 +53,6 @@ def total_loss(
     if "labels" in outputs:
         parts.append(_labels(outputs["labels"], batch["labels"], gamma, label_shares))
         parts.append(_TYPICAL * _labels(outputs["typical"], batch["typical"], gamma))
-        # The weighted loss above makes the logits those of labels that are as often there as not.
-        taught = (batch["taught"] - label_shares.logit(1e-3)).sigmoid()
-        parts.append(_TAUGHT * _labels(outputs["labels"], taught, 0))
     if "checklist" in outputs:
         labelled = ~batch["labels"].isnan().all(dim=1)
         counted = torch.stack([labelled, labelled & batch["melanocytic"]], dim=1)
@@ -60,9 +61,39 @@ def total_loss(
     if "extras" in outputs:
         parts.append(_EXTRAS * _labels(outputs["extras"], batch["extras"], 0))
     if "mask" in outputs:
-        logits = outputs["mask"]
-        truth = functional.interpolate(batch["mask"][:, None], logits.shape[1:], mode="area")[:, 0]
+        logits, masks = outputs["mask"], batch["mask"][:, None].float()
+        truth = functional.interpolate(masks, logits.shape[1:], mode="area")[:, 0]
         parts.append(_MASK * _labels(logits, truth, 0) / logits[0].numel())
     if "drift" in outputs:
         parts.append(_DRIFT * outputs["drift"].sum() / len(batch["class"]))
     return torch.stack(parts).sum()
+
+
+def taught_loss(outputs: dict[str, Tensor], taught: dict[str, Tensor], batch: Batch) -> Tensor:
+    """How far a student's outputs are from a teacher's (Hinton et al. 2015)."""
+    soft, wanted = (
+        {key: values.float() / _TEMPERATURE for key, values in own.items() if values.ndim == 2}
+        for own in (outputs, taught)
+    )
+    parts = [_TAUGHT_FEATURES * unexplained(outputs["features"], taught["features"])]
+    for prefix, weight in (("", 1.0), ("clinical_", _CLINICAL)):
+        keys = [prefix + key for key in _CLASSIFIERS if prefix + key in soft]
+        for key in keys:
+            shares = wanted[f"{prefix}classes"].softmax(dim=1)
+            gaps = functional.kl_div(soft[key].log_softmax(dim=1), shares, reduction="none").sum(1)
+            gap = _mean(gaps, batch["has_clinical"]) if prefix else gaps.mean()
+            parts.append(_TAUGHT_CLASS * _TEMPERATURE**2 * weight * gap / len(keys))
+    if "labels" in soft:
+        gap = _labels(soft["labels"], wanted["labels"].sigmoid(), 0)
+        parts.append(_TAUGHT_LABEL * _TEMPERATURE**2 * gap)
+    return torch.stack(parts).sum()
+
+
+def unexplained(maps: Tensor, wanted: Tensor) -> Tensor:
+    """The share of the variance of `wanted` that no linear function of `maps` gives."""
+    x, y = (own.movedim(1, -1).flatten(0, 2).float() for own in (maps, resized(wanted, maps)))
+    x, y = ((own - own.mean(dim=0)) / (own.var(dim=0) + 1e-4).sqrt() for own in (x, y))
+    with torch.no_grad():
+        ridge = 1e-2 * len(x) * torch.eye(x.shape[1], device=x.device)
+        weights = torch.linalg.solve(x.T @ x + ridge, x.T @ y)
+    return functional.mse_loss(x @ weights, y)

@@ -1,25 +1,21 @@
-"""A network as ONNX files: its encoders in float and int8, and its heads."""
+"""A network as ONNX files: its encoders and its heads."""
 
 import logging
 import warnings
 from pathlib import Path
 
-import numpy as np
 import onnx
 import torch
-from onnx import helper, numpy_helper
 from onnxscript import optimizer
 from torch import Tensor, nn
 
-from dermdesk.inference.bundle import CLINICAL_ENCODER, ENCODER, HEADS, QUANTISED_ENCODER
+from dermdesk.inference.bundle import CLINICAL_ENCODER, ENCODER, HEADS
 from dermdesk.inference.engine import Pixels
 from training.networks.encoders import Encoder, Features
 from training.networks.ensemble import Ensemble
 from training.networks.network import Network, answers
-from training.quantise import quantised
+from training.onnx_files import save_graph
 
-# Smaller tensors stay in full precision: they cost nothing and include the sensitive ones.
-_HALVED_FROM = 4096
 _FOLDED_UP_TO = 2**20
 
 
@@ -48,17 +44,17 @@ class _HeadsGraph(nn.Module):
         return answers(self.network.read(Features(maps, summary), photo, *second))
 
 
-def write_graphs(network: Ensemble | Network, samples: list[Pixels], folder: Path) -> None:
-    """`samples` are a few training photos, at the bundle's size."""
-    photo = torch.tensor(samples[0])[None]
+def write_graphs(network: Ensemble | Network, sample: Pixels, folder: Path) -> onnx.ModelProto:
+    """`sample` is a photo at the bundle's size. Gives the first encoder, in full precision."""
+    photo = torch.tensor(sample)[None]
     with torch.no_grad():
         features = _EncoderGraph(network.encoder)(photo)
     names = ["photo", *(f"map{index}" for index in range(len(features) - 1)), "summary"]
-    for name, encoder in zip((ENCODER, CLINICAL_ENCODER), network.encoders(), strict=False):
-        model = _export(_EncoderGraph(encoder), (photo,), names[:1], names[1:])
-        if name == ENCODER and encoder.gains_from_int8:
-            onnx.save(_halved(quantised(model, samples)), folder / QUANTISED_ENCODER)
-        onnx.save(_halved(model), folder / name)
+    encoders = [
+        _export(_EncoderGraph(own), (photo,), names[:1], names[1:]) for own in network.encoders()
+    ]
+    for name, model in zip((ENCODER, CLINICAL_ENCODER), encoders, strict=False):
+        save_graph(model, folder / name)
 
     inputs, heads = (photo, *features), _HeadsGraph(network)
     if network.paired:
@@ -66,7 +62,8 @@ def write_graphs(network: Ensemble | Network, samples: list[Pixels], folder: Pat
         inputs = (*inputs, *(tensor.clone() for tensor in inputs), torch.tensor([True]))
     with torch.no_grad():
         outputs = list(heads(*inputs))
-    onnx.save(_halved(_export(heads, inputs, names, outputs)), folder / HEADS)
+    save_graph(_export(heads, inputs, names, outputs), folder / HEADS)
+    return encoders[0]
 
 
 def _export(
@@ -92,19 +89,4 @@ def _export(
         *graph.initializer,
     ):
         del part.metadata_props[:]
-    return model
-
-
-def _halved(model: onnx.ModelProto) -> onnx.ModelProto:
-    """Store large weights as fp16. ONNX Runtime widens them once, as it loads the graph."""
-    graph, casts = model.graph, []
-    for tensor in graph.initializer:
-        weights = numpy_helper.to_array(tensor)
-        if weights.dtype == np.float32 and weights.size >= _HALVED_FROM:
-            name = tensor.name
-            tensor.CopyFrom(numpy_helper.from_array(weights.astype(np.float16), f"{name}.half"))
-            casts.append(helper.make_node("Cast", [tensor.name], [name], to=onnx.TensorProto.FLOAT))
-    nodes = [*casts, *graph.node]
-    del graph.node[:]
-    graph.node.extend(nodes)
     return model

@@ -15,10 +15,11 @@ from dermdesk.datasets.public import TYPICAL
 from dermdesk.imaging.photo import read_photo
 from dermdesk.imaging.preprocess import ANALYSIS_SIDE, frame
 from training import augment
-from training.labels import TAUGHT, LabelSpace, class_index
+from training.labels import LabelSpace, class_index
 from training.recipe import Recipe
 
 Batch = dict[str, Tensor]
+_Masked = tuple[NDArray[np.uint8], NDArray[np.uint8] | None]
 
 
 def targets(case: Case, space: LabelSpace) -> Batch:
@@ -27,7 +28,6 @@ def targets(case: Case, space: LabelSpace) -> Batch:
         "class": torch.tensor(class_index(case, space.classes)),
         "labels": torch.tensor([case.labels.get(key, np.nan) for key in space.labels]),
         "typical": torch.tensor([case.labels.get(TYPICAL + key, np.nan) for key in space.labels]),
-        "taught": torch.tensor([case.labels.get(TAUGHT + key, np.nan) for key in space.labels]),
         "extras": torch.tensor([case.labels.get(key, np.nan) for key in space.extras]),
         "melanoma": torch.tensor(float(case.diagnosis == "mel") if case.diagnosis else np.nan),
         "melanocytic": torch.tensor(case.diagnosis in ("mel", "nv")),
@@ -44,6 +44,18 @@ class Photos(Dataset[Batch]):
 
     def __init__(self, cases: list[Case], recipe: Recipe, space: LabelSpace) -> None:
         self.cases, self.recipe, self.space = cases, recipe, space
+        self._kept: dict[tuple[Path, bool], _Masked] = {}
+        if recipe.preload and not recipe.max_steps:
+            with ThreadPoolExecutor(torch.get_num_threads()) as pool:
+                list(pool.map(self._preload, cases))
+
+    def _preload(self, case: Case) -> None:
+        moved = case.split == "train" and self.recipe.augmentation == "camera"
+        photos = [(case.dermoscopic, case.mask, case.aspect)]
+        if case.clinical and self.recipe.clinical != "none":
+            photos.append((case.clinical, None, None))
+        for path, mask, aspect in photos:
+            self._kept[path, moved] = self._read(path, mask, aspect, moved)
 
     def __getitems__(self, keys: list[tuple[int, int | None]]) -> list[Batch]:
         with ThreadPoolExecutor(torch.get_num_threads()) as pool:
@@ -54,12 +66,12 @@ class Photos(Dataset[Batch]):
         case, recipe = self.cases[index], self.recipe
         random = None if draw is None else np.random.default_rng([recipe.seed, draw])
         pixels, mask = self._load(case.dermoscopic, case.mask, case.aspect, random)
+        outline = np.full(pixels.shape[:2], np.nan) if mask is None else mask / 255
         item = targets(case, self.space) | {
             "index": torch.tensor(index),
             "dermoscopic": torch.tensor(pixels),
-            "mask": torch.full(pixels.shape[:2], np.nan) if mask is None
-            else torch.tensor(mask) / 255,
-        }  # fmt: skip
+            "mask": torch.from_numpy(outline).bfloat16(),
+        }
         if recipe.clinical != "none":
             item["has_clinical"] = torch.tensor(shows_clinical(case, recipe, random))
             item["clinical"] = torch.zeros_like(item["dermoscopic"])
@@ -78,21 +90,26 @@ class Photos(Dataset[Batch]):
         mask_path: Path | None,
         aspect: float | None,
         random: np.random.Generator | None,
-    ) -> tuple[NDArray[np.uint8], NDArray[np.uint8] | None]:
-        image = read_photo(path, at_least=ANALYSIS_SIDE).image
-        framing = frame(image)
-        size = working_size = self.recipe.size[0], self.recipe.size[1]
+    ) -> _Masked:
         moved = random is not None and self.recipe.augmentation == "camera"
-        if moved:
-            # Keep the photo's own shape, and a little detail in hand for zooming in.
-            width = round(size[0] * 1.15)
-            working_size = width, round(width / (aspect or max(framing.size) / min(framing.size)))
-        pixels, mask = framing.apply(image, working_size), None
-        if mask_path:
-            with Image.open(mask_path) as outline:
-                mask = framing.apply(outline.convert("L").resize(image.size), working_size)
+        pixels, mask = self._kept.get((path, moved)) or self._read(path, mask_path, aspect, moved)
         if random is None:
             return pixels, mask
         if moved:
-            return augment.camera(pixels, mask, size, random)
+            return augment.camera(pixels, mask, self.recipe.photo_size, random)
         return augment.flips(pixels, mask, random)
+
+    def _read(
+        self, path: Path, mask_path: Path | None, aspect: float | None, moved: bool
+    ) -> _Masked:
+        image = read_photo(path, at_least=ANALYSIS_SIDE).image
+        framing, size = frame(image), self.recipe.photo_size
+        if moved:
+            # Keep the photo's own shape, and a little detail in hand for zooming in.
+            width = round(size[0] * 1.15)
+            size = width, round(width / (aspect or max(framing.size) / min(framing.size)))
+        mask = None
+        if mask_path:
+            with Image.open(mask_path) as outline:
+                mask = framing.apply(outline.convert("L").resize(image.size), size)
+        return framing.apply(image, size), mask

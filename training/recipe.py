@@ -31,12 +31,12 @@ class Recipe:
     start_from: str = ""
     # A finished run with the same outputs. The bundle averages its network with this one.
     partner: str = ""
-    # A run or bundle whose answers are the targets for training cases with none of the labels.
+    # A finished run with the same outputs. This one learns from it and from its partners.
     teacher: str = ""
     # A bundle whose encoder is kept as it is, so that only heads are fitted. "shipped" is models/.
     bundle: str = ""
     frozen_blocks: int = 0
-    # How often a timm encoder's top block is skipped for a sample. Lower ones are skipped less.
+    # How often an encoder's block is skipped for a sample. A timm encoder skips lower ones less.
     block_dropout: float = 0.0
     # Width and height of both photos.
     size: list[int] = field(default_factory=lambda: [224, 224])
@@ -96,9 +96,15 @@ class Recipe:
     validation_cases: int = 2000
     # Compile the encoder. On an x86 processor with no bfloat16, it then multiplies in int8.
     compile: bool = False
+    # Hold the photos in memory, at about 250 kB each, so that a GPU does not wait for them.
+    preload: bool = False
     seed: int = 0
     # A run cut short on purpose. Its bundle is marked as a trial.
     max_steps: int = 0
+
+    @property
+    def photo_size(self) -> tuple[int, int]:
+        return self.size[0], self.size[1]
 
 
 _CHOICES: dict[str, tuple[Any, ...]] = {
@@ -142,6 +148,8 @@ def _checked(defaults: Recipe, settings: dict[str, Any]) -> Recipe:
         kinds = (int, float) if isinstance(default, float) else (type(default),)
         if type(value) not in kinds and key != "labels":
             raise InputError(f"'{key}' takes a value like {json.dumps(default)}, not {value!r}.")
+        if isinstance(default, float):
+            settings[key] = float(value)
         values = value if isinstance(value, list) else [value]
         if key in _CHOICES and any(one not in _CHOICES[key] for one in values):
             raise InputError(f"'{key}' takes {' or '.join(map(str, _CHOICES[key]))}, not {value}.")

@@ -14,8 +14,8 @@ from dermdesk.inference.bundle import MANIFEST
 from training.recipe import Recipe
 
 # The settings that name another run, and all that may name a file or folder.
-_RUNS = ("partner", "start_from")
-_PLACES = (*_RUNS, "teacher", "encoder", "encoder_file", "bundle", "label_embedding")
+_RUNS = ("teacher", "partner", "start_from")
+_PLACES = (*_RUNS, "encoder", "encoder_file", "bundle", "label_embedding")
 
 
 def data_checksums(cases: list[Case]) -> dict[str, dict[str, Any]]:
@@ -69,17 +69,18 @@ class Run:
         self.write("data", {"folder": str(data.resolve()), "sets": checksums})
 
     def lineage(self) -> list[dict[str, Any]]:
-        """The recipe and data of each run that led to this one, with no folder of this computer."""
-        recipe = self.read("recipe")
-        runs = filter(None, map(recipe.get, _RUNS))
-        earlier = [stage for folder in runs for stage in Run(Path(folder)).lineage()]
+        """The recipe and data of each run that led to this one, with no folder of this computer.
+
+        A stage is `included` unless it only led to a teacher.
+        """
+        recipe, stages = self.read("recipe"), []
+        for role in filter(recipe.get, _RUNS):
+            for stage in Run(Path(recipe[role])).lineage():
+                stages.append(stage | {"included": stage["included"] and role != "teacher"})
         recipe |= {
             k: Path(recipe[k]).name for k in _PLACES if recipe.get(k) and Path(recipe[k]).exists()
         }
-        return [*earlier, {"recipe": recipe, "sets": self.read("data")["sets"]}]
-
-    def holds(self, name: str) -> bool:
-        return (self.folder / f"{name}.json").is_file()
+        return [*stages, {"recipe": recipe, "sets": self.read("data")["sets"], "included": True}]
 
     def read(self, name: str) -> Any:
         return json.loads(self._existing(f"{name}.json").read_text(encoding="utf-8"))

@@ -10,7 +10,7 @@ from training.photos import Photos
 from training.recipe import Recipe
 from training.run import Run, data_checksums
 from training.sampling import recipe_cases
-from training.teacher import ask_teacher, taught_cases
+from training.teacher import Teacher
 
 
 def fit_recipe(recipe: Recipe, data: Path, run: Run) -> None:
@@ -21,14 +21,10 @@ def fit_recipe(recipe: Recipe, data: Path, run: Run) -> None:
     design = Design.plan(recipe, cases)
     design.check_partner()
     network = untrained_network(design)
+    teacher = Teacher(design) if recipe.teacher else None
     with claim_hardware() as hardware:
         if hardware.rank == 0:
             run.begin(recipe, data, data_checksums(every_case))
             design.save(run)
-            if recipe.teacher:
-                ask_teacher(Path(recipe.teacher), data, cases, design.space, run)
-        if recipe.teacher:
-            hardware.gather(None)  # The other processes wait here for the answers.
-            cases = taught_cases(cases, design.space, run)
         photos = Photos(cases, recipe, design.space)
-        Trainer(recipe, design.space, cases, photos, network, hardware).fit(run)
+        Trainer(recipe, design.space, cases, photos, network, hardware, teacher).fit(run)

@@ -1,51 +1,72 @@
-"""Model-labelled targets: what a finished model says of the training cases that have no labels."""
+"""Distillation: finished networks answer for each photo just as the student is shown it."""
 
-from dataclasses import replace
 from pathlib import Path
 
-from dermdesk.datasets.case import Case
+import torch
+from torch import Tensor, nn
+
 from dermdesk.errors import InputError
-from dermdesk.inference.bundle import READOUT, Bundle, open_bundle
-from dermdesk.inference.device import choose_engine
-from dermdesk.inference.readout import Readout
-from training.calibration.observations import observe
-from training.export import bundle_of
-from training.labels import TAUGHT, LabelSpace
+from training.design import Design, trained_network
+from training.networks.encoders import resized
+from training.networks.ensemble import Resize
+from training.networks.network import Network, answers
+from training.photos import Batch
 from training.run import Run
 
-
-def ask_teacher(teacher: Path, data: Path, cases: list[Case], space: LabelSpace, run: Run) -> None:
-    """Keep the teacher's log-odds of each label in the run's folder, unless they are there."""
-    if run.holds("taught"):
-        return
-    bundle = bundle_of(teacher, data)
-    manifest = open_bundle(bundle).manifest
-    if not space.labels or manifest.labels != space.labels:
-        raise InputError(f"The teacher in {teacher} does not give this recipe's labels.")
-    unlabelled = [
-        replace(case, clinical=None)
-        for case in cases
-        if case.split == "train" and not space.labelled(case)
-    ]
-    rows = []
-    if unlabelled:
-        readout = Readout.load(bundle / READOUT)
-        # One view is enough: over thousands of cases, a student averages its noise away.
-        engine = choose_engine(Bundle(bundle, replace(manifest, views=1)), readout).engine
-        observed = observe(engine, manifest.size, unlabelled)
-        rows = readout.labels(observed.labels, observed.summaries).round(3).tolist()
-    run.write("taught", {_key(case): row for case, row in zip(unlabelled, rows, strict=True)})
+_LOGITS = ("labels", "classes", "clinical_classes")
+# The share of the photos that are blended with another. No teacher has learned those by heart.
+_BLENDED = 1 / 3
 
 
-def taught_cases(cases: list[Case], space: LabelSpace, run: Run) -> list[Case]:
-    answers, keys = run.read("taught"), [TAUGHT + key for key in space.labels]
-    return [
-        replace(case, labels=case.labels | dict(zip(keys, row, strict=True)))
-        if (row := answers.get(_key(case)))
-        else case
-        for case in cases
-    ]
+class Teacher(nn.Module):
+    """The networks of the run that a recipe names as its teacher, and of that run's partners."""
+
+    def __init__(self, student: Design) -> None:
+        super().__init__()
+        recipe = student.recipe
+        runs = Run(Path(recipe.teacher)).members
+        if Design.of(runs[-1]).outputs != student.outputs:
+            raise InputError(
+                f"The run in {recipe.teacher} cannot be a teacher. Both need the same heads, "
+                "labels, classes and 'clinical' setting."
+            )
+        self.networks: list[Network] = [trained_network(run) for run in runs]
+        self.members = nn.ModuleList(self.networks).requires_grad_(False)
+        self.resizes = nn.ModuleList(
+            Resize.between(recipe.photo_size, run.recipe.photo_size) for run in runs
+        )
+
+    def forward(self, batch: Batch) -> dict[str, Tensor]:
+        """The mean of the members' logits, and their deepest maps side by side."""
+        found, maps = [], []
+        for network, resize in zip(self.networks, self.resizes, strict=True):
+            shown = {key: batch[key] for key in batch.keys() & {"has_clinical"}}
+            with torch.autocast(batch["class"].device.type, enabled=False):
+                shown |= {k: resize(batch[k]) for k in batch.keys() & {"dermoscopic", "clinical"}}
+            outputs = network(shown)
+            found.append(answers(outputs))
+            maps.append(outputs["features"])
+        logits = {
+            key: torch.stack([own[key] for own in found]).mean(dim=0)
+            for key in _LOGITS
+            if key in found[0]
+        }
+        return logits | {"features": torch.cat([resized(own, maps[0]) for own in maps], dim=1)}
 
 
-def _key(case: Case) -> str:
-    return f"{case.source}/{case.id}"
+def blended(batch: Batch) -> Batch:
+    """Some photos laid over their neighbours (Zhang et al. 2018, mixup). These lose their truth."""
+    photos = batch["dermoscopic"]
+    chosen = torch.rand(len(photos), device=photos.device) < _BLENDED
+    if "has_twin" in batch:
+        chosen &= ~batch["has_twin"]
+    share = chosen * torch.rand(len(photos), device=photos.device) / 2
+    mixed = photos.float().lerp(photos.roll(1, 0).float(), share[:, None, None, None])
+    changed = {
+        "dermoscopic": mixed.round().to(photos.dtype),
+        "class": batch["class"].masked_fill(chosen, -1),
+    }
+    for key in "labels", "typical", "extras", "melanoma", "mask":
+        rows = chosen.view(-1, *[1] * (batch[key].ndim - 1))
+        changed[key] = batch[key].masked_fill(rows, torch.nan)
+    return batch | changed

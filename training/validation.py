@@ -20,8 +20,9 @@ def predict(
     share = [(index, None) for index in indices[hardware.rank :: hardware.processes]]
     rows = []
     network.eval()
+    size = 128 if hardware.device.type == "cuda" else 8
     with torch.no_grad(), hardware.autocast():
-        for batch in DataLoader(dataset, batch_size=8, sampler=share):
+        for batch in DataLoader(dataset, batch_size=size, sampler=share):
             outputs = network({key: value.to(hardware.device) for key, value in batch.items()})
             if (logits := class_logits(outputs)) is not None:
                 outputs["classes"] = logits

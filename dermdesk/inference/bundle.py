@@ -15,8 +15,10 @@ ENCODER = "encoder.onnx"
 # Optional: the same encoder in int8 for the CPU, and an encoder of its own for the clinical photo.
 QUANTISED_ENCODER = "encoder.int8.onnx"
 CLINICAL_ENCODER = "clinical-encoder.onnx"
+# Optional: the weights that the float and the int8 graph both name as their external data.
+ENCODER_WEIGHTS = "encoder.weights"
 _REQUIRED = {HEADS, READOUT, ENCODER}
-BUNDLE_FILES = frozenset({*_REQUIRED, QUANTISED_ENCODER, CLINICAL_ENCODER})
+BUNDLE_FILES = frozenset({*_REQUIRED, QUANTISED_ENCODER, CLINICAL_ENCODER, ENCODER_WEIGHTS})
 
 
 @dataclass(frozen=True)
@@ -35,10 +37,10 @@ def open_bundle(folder: Path) -> Bundle:
     damaged = f"The model in {folder} is damaged or has been changed:"
     try:
         content = json.loads((folder / MANIFEST).read_bytes())
-        if content["format"] != FORMAT:
+        if content["format"] not in range(1, FORMAT + 1):
             raise InputError(
                 f"The model in {folder} has format {content['format']}, and this version of "
-                f"DermDesk reads format {FORMAT}. Update DermDesk to use it."
+                f"DermDesk reads formats up to {FORMAT}. Update DermDesk to use it."
             )
         if content["sha256"] != content_digest(content):
             raise InputError(f"{damaged} {MANIFEST} does not match its checksum.")

@@ -53,6 +53,7 @@ def _outputs(manifest: Manifest) -> list[str]:
     ]
     rows = [
         ["Encoder", ", ".join(encoders)],
+        ["Taught by", ", ".join(dict.fromkeys(stage["encoder"] for stage in manifest.teachers))],
         ["Heads", ", ".join(heads)],
         [
             "Input",

@@ -9,7 +9,7 @@ from dermdesk.checklist.weighted import Curve, WeightedChecklist
 from dermdesk.inference.diagnoses import CARCINOMAS
 from dermdesk.inference.prediction import ModelIdentity
 
-FORMAT = 1
+FORMAT = 2
 
 
 @dataclass(frozen=True)
@@ -40,31 +40,42 @@ class Manifest:
     # The sets that it learned from, and the resolved recipe of each stage.
     data: dict[str, dict[str, Any]] = field(default_factory=dict)
     recipes: tuple[dict[str, Any], ...] = ()
+    # The same for the networks that taught it, and are no part of it.
+    teachers: tuple[dict[str, Any], ...] = ()
     # What `dermdesk-train evaluate --record` measured.
     results: dict[str, Any] = field(default_factory=dict)
+    format: int = FORMAT
 
     @property
     def sha256(self) -> str:
         """Covers the files and all that a score depends on, but not the recorded results."""
-        return content_digest(asdict(self) | {"format": FORMAT})
+        return content_digest(self._content())
 
     @property
     def identity(self) -> ModelIdentity:
         return ModelIdentity(self.name, self.version, self.sha256, self.trial, self._case_mix())
 
     def to_json(self) -> str:
-        content = {"format": FORMAT, "sha256": self.sha256} | asdict(self)
+        content = {"format": self.format, "sha256": self.sha256} | self._content()
         return json.dumps(content, indent=1, allow_nan=False) + "\n"
 
     @staticmethod
     def from_content(content: dict[str, Any]) -> "Manifest":
-        given = {key: value for key, value in content.items() if key not in ("format", "sha256")}
+        given = {key: value for key, value in content.items() if key != "sha256"}
         given |= {key: tuple(given[key]) for key in ("size", "labels", "classes", "recipes")}
+        given["teachers"] = tuple(given.get("teachers", ()))
         given["graph"] = tuple(tuple(edge) for edge in given["graph"])
         if checklist := given["checklist"]:
             curves = Curve(**checklist["predicted"]), Curve(**checklist["confirmed"])
             given["checklist"] = WeightedChecklist(checklist["weights"], *curves)
         return Manifest(**given)
+
+    def _content(self) -> dict[str, Any]:
+        """Format 1 has no teachers, and a stored model's checksum must never change."""
+        content = asdict(self)
+        if self.format == 1:
+            del content["teachers"]
+        return content
 
     def _case_mix(self) -> str:
         mix, parts = self.case_mix, []

@@ -43,7 +43,7 @@ def test_a_format_1_bundle_opens_whole(changed):
         (lambda b: (b / "readout.npz").unlink(), "readout.npz is missing"),
         (lambda b: edit(b, thresholds={}), "manifest.json does not match its checksum"),
         (lambda b: edit(b, trial=False), "manifest.json does not match its checksum"),
-        (lambda b: edit(b, format=2), "has format 2"),
+        (lambda b: edit(b, format=3), "has format 3"),
         (lambda b: (b / MANIFEST).write_text("[]"), "not a DermDesk manifest"),
         (lambda b: (b / MANIFEST).write_text('{"format": 1'), "not a DermDesk manifest"),
         (lambda b: shutil.rmtree(b), "There is no model"),

@@ -1,4 +1,4 @@
-"""Two runs in one bundle, and a run that learns from another."""
+"""Two runs in one bundle."""
 
 import os
 from dataclasses import replace
@@ -8,7 +8,6 @@ import pytest
 import torch
 from PIL import Image
 
-from dermdesk.checklist.criteria import CRITERION_KEYS
 from dermdesk.errors import InputError
 from dermdesk.imaging.photo import read_photo
 from dermdesk.inference.analyzer import Analyzer
@@ -20,7 +19,6 @@ from training.networks.ensemble import Resize
 from training.networks.network import answers
 from training.recipe import read_recipe
 from training.run import Run
-from training.sampling import recipe_cases
 from training.start import fit_recipe
 
 QUICK = "augmentation=flips", "average_steps=1"
@@ -34,22 +32,10 @@ def first(clinic, tiny, tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def unlabelled(clinic, tmp_path_factory):
-    """The clinic's cases, with criteria for only the first twenty."""
-    folder = tmp_path_factory.mktemp("unlabelled")
-    header, *rows = (line.split(",") for line in (clinic / "cases.csv").read_text().splitlines())
-    for number, row in enumerate(rows):
-        row[:2] = (name and str(clinic / name) for name in row[:2])
-        row[4:] = row[4:] if number < 20 else [""] * len(CRITERION_KEYS)
-    (folder / "cases.csv").write_text("\n".join(map(",".join, [header, *rows])))
-    return folder
-
-
-@pytest.fixture(scope="module")
-def second(first, unlabelled, tiny, tmp_path_factory):
-    run, others = Run(tmp_path_factory.mktemp("second")), ("partner", "teacher")
-    settings = tiny("convnext", *QUICK, *(f"{key}={first.folder}" for key in others))
-    fit_recipe(read_recipe("ensemble", settings), unlabelled, run)
+def second(first, clinic, tiny, tmp_path_factory):
+    run = Run(tmp_path_factory.mktemp("second"))
+    settings = tiny("convnext", *QUICK, f"partner={first.folder}")
+    fit_recipe(read_recipe("convnext", settings), clinic, run)
     return run
 
 
@@ -89,25 +75,16 @@ def test_a_bundle_is_out_of_date_when_its_partner_has_trained_on(analyzer, first
     os.utime(weights, (before,) * 2)
 
 
-def test_a_teacher_labels_only_the_training_cases_that_have_no_labels(second, clinic, unlabelled):
-    taught, cases = second.read("taught"), recipe_cases(second.recipe, unlabelled)
-    wanted = [n for n, case in enumerate(cases) if case.split == "train" and not case.labels]
-    assert list(taught) == [f"clinic/{cases[n].id}" for n in wanted]
-    true_cases = recipe_cases(second.recipe, clinic)
-    truth = [max(true_cases[n].labels.values()) for n in wanted]
-    assert np.corrcoef(truth, np.mean(list(taught.values()), axis=1))[0, 1] > 0.7
-
-
 @pytest.mark.parametrize(
     ("role", "setting", "message"),
     [
         ("partner", "classes=malignant", "cannot be a partner"),
         ("partner", 'heads=["probe"]', "cannot be a partner"),
-        ("teacher", 'labels=["streaks"]', "does not give this recipe's labels"),
+        ("teacher", 'labels=["streaks"]', "cannot be a teacher"),
     ],
 )
 def test_a_run_with_other_outputs_is_refused(role, setting, message, first, clinic, tiny, tmp_path):
-    recipe = read_recipe("ensemble", tiny("convnext", f"{role}={first.folder}", setting))
+    recipe = read_recipe("convnext", tiny("convnext", f"{role}={first.folder}", setting))
     with pytest.raises(InputError, match=message):
         fit_recipe(recipe, clinic, Run(tmp_path))
 

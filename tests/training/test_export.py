@@ -13,6 +13,7 @@ from dermdesk.inference.bundle import open_bundle
 from dermdesk.inference.card import model_card
 from tests import pdfs
 from training import export
+from training.bundles import copy_bundle
 from training.cli import main
 from training.recipe import read_recipe
 from training.run import Run
@@ -136,9 +137,8 @@ def test_export_fails_when_the_graphs_differ_from_torch(bundle, tmp_path, monkey
         bundle.parent / "run", tmp_path / "run", ignore=shutil.ignore_patterns("bundle")
     )
 
-    def other_graphs(network, samples, folder):
-        for path in bundle.glob("*.onnx"):
-            shutil.copy(path, folder)
+    def other_graphs(network, sample, folder):
+        copy_bundle(bundle, folder)
         network.heads["checklist"].bias.data += 1
 
     monkeypatch.setattr(export, "write_graphs", other_graphs)

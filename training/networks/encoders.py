@@ -42,6 +42,9 @@ class Encoder(nn.Module):
         """The parts that are worth compiling."""
         return self.blocks()[1:]
 
+    def fuse_attention(self) -> None:
+        """Use the kernels that are faster on a GPU, but slower on a CPU and harder to export."""
+
     def fix_size(self, size: tuple[int, int]) -> None:
         """Do now whatever an exported graph for photos of `size` would repeat on every run."""
 

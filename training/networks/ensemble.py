@@ -19,9 +19,7 @@ class JoinedEncoder(Encoder):
         super().__init__()
         self.members = nn.ModuleList(members)
         self.summary_sizes = [member.summary_size for member in members]
-        self.resizes = nn.ModuleList(
-            nn.Identity() if size == sizes[0] else Resize(sizes[0], size) for size in sizes
-        )
+        self.resizes = nn.ModuleList(Resize.between(sizes[0], size) for size in sizes)
         self.gains_from_int8 = any(member.gains_from_int8 for member in members)
 
     def forward(self, photos: Tensor) -> Features:
@@ -83,6 +81,10 @@ class Resize(nn.Module):
         for name, old, new in zip(("columns", "rows"), source, size, strict=True):
             shares = functional.interpolate(torch.eye(old)[None, None], (new, old), mode="bicubic")
             self.register_buffer(name, shares[0, 0])
+
+    @staticmethod
+    def between(source: Size, size: Size) -> nn.Module:
+        return nn.Identity() if size == source else Resize(source, size)
 
     def forward(self, photos: Tensor) -> Tensor:
         # A constant on the left stays in float when the graph is quantised.

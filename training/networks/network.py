@@ -54,6 +54,7 @@ class Network(nn.Module):
         outputs = self.read(
             features, photos, clinical, batch.get("clinical"), batch.get("has_clinical")
         )
+        outputs["features"] = features.maps[-1]
         if "twin" in batch and (twinned := batch["has_twin"]).any():
             twins = self.encoder(again := batch["twin"][twinned])
             close_ups = (

@@ -38,9 +38,8 @@ class VisionTransformer(Encoder):
         self.layers = nn.ModuleList(parts["encoder"].get_submodule("layer").children())
         depth = len(self.layers)
         self.taps = [depth // 2, 3 * depth // 4, depth]
-        self.patch = config.patch_size
-        size = recipe.size[0], recipe.size[1]
-        self.field = RoundField(size, self.patch) if recipe.round_field else None
+        self.config, self.patch = config, config.patch_size
+        self.field = RoundField(recipe.photo_size, self.patch) if recipe.round_field else None
         self.channels = [config.hidden_size] * STAGES
         self.summary_size = 3 * sum(self.channels)
 
@@ -49,6 +48,9 @@ class VisionTransformer(Encoder):
 
     def repeated_layers(self) -> list[nn.Module]:
         return list(self.layers)
+
+    def fuse_attention(self) -> None:
+        self.config._attn_implementation = "sdpa"
 
     def fix_size(self, size: tuple[int, int]) -> None:
         parts: Any = self.embeddings
@@ -99,13 +101,7 @@ class ConvNeXt(Encoder):
     def __init__(self, model: Any, recipe: Recipe) -> None:
         super().__init__()
         self.stem, self.stages, self.norm = model.stem, model.stages, model.head.norm
-        # The last block holds a sixth of the weights, which the shipped files have no room for.
-        del self.stages[-1].blocks[-1]
-        for layer in self.repeated_layers():
-            # On a CPU, these few weights' gradients would take a quarter of each step.
-            layer.get_submodule("conv_dw").requires_grad_(False)
-        size = recipe.size[0], recipe.size[1]
-        self.field = RoundField(size, self._PATCH) if recipe.round_field else None
+        self.field = RoundField(recipe.photo_size, self._PATCH) if recipe.round_field else None
         self.channels = [stage["num_chs"] for stage in model.feature_info[-STAGES:]]
         self.summary_size = 2 * sum(self.channels)
 
@@ -151,12 +147,12 @@ def build_encoder(recipe: Recipe, weights: Weights) -> Encoder:
         if "/" in name or Path(name).is_dir():
             from transformers import AutoConfig, AutoModel
 
-            # Plain attention trains faster on a CPU than the fused kind, and exports as it is.
-            plain: dict[str, Any] = {"attn_implementation": "eager"}
-            if pretrained:
-                return VisionTransformer(AutoModel.from_pretrained(name, **plain), recipe)
-            config = AutoConfig.from_pretrained(name)
-            return VisionTransformer(AutoModel.from_config(config, **plain), recipe)
+            config = AutoConfig.from_pretrained(name, drop_path_rate=recipe.block_dropout)
+            build = (
+                partial(AutoModel.from_pretrained, name) if pretrained else AutoModel.from_config
+            )
+            model = build(config=config, attn_implementation="eager", dtype=torch.float32)
+            return VisionTransformer(model, recipe)
         import timm
 
         create = partial(
