@@ -3,23 +3,19 @@
 from collections import deque
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeVar
 
 from threadpoolctl import threadpool_limits
 
 from dermdesk.progress import Progress
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
-
-def ahead(
+def ahead[Item, Result](
     work: Callable[[Item], Result],
     items: Sequence[Item],
     progress: Progress,
     doing: str,
     threads: int = 2,
-) -> Generator[tuple[Item, Future[Result]], None, None]:
+) -> Generator[tuple[Item, Future[Result]]]:
     """Each item with its result, while the next few are already being worked on."""
     # After each small product, BLAS's own threads would spin on the cores that these need.
     with threadpool_limits(1, "blas"), ThreadPoolExecutor(threads) as pool:

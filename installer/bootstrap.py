@@ -1,4 +1,4 @@
-"""Set DermDesk up in .venv and start it. Needs nothing but Python 3.11 or newer.
+"""Set DermDesk up in .venv and start it. Needs nothing but the Python in .python-version.
 
 python installer/bootstrap.py run [ARGS]    runs `dermdesk ARGS`
 python installer/bootstrap.py test [ARGS]   adds the training and test tools, runs `pytest ARGS`
@@ -29,7 +29,7 @@ MODES = {
 }
 
 # The usual Windows wheels of torch have no CUDA. PyTorch publishes those that do.
-CUDA_TORCH_INDEX = "https://download.pytorch.org/whl/cu130"
+CUDA_TORCH_INDEX = "https://download.pytorch.org/whl/cu132"
 CUDA_13_DRIVER = 580
 
 # What Qt's wheels load from the system: library, Debian or Ubuntu package, Arch package.
@@ -77,21 +77,33 @@ def nvidia_driver() -> int | None:
     return int(version[1]) if version and answer.returncode == 0 else None
 
 
+def interpreter() -> list[str]:
+    """The Python in .python-version. ONNX Runtime and SQLCipher have no build for a newer one."""
+    wanted = (ROOT / ".python-version").read_text().strip()
+    if "{}.{}".format(*sys.version_info) == wanted:
+        return [sys.executable]
+    for command in [f"python{wanted}"], ["py", f"-{wanted}"]:
+        if shutil.which(command[0]) and succeeds(*command, "-V"):
+            return command
+    sys.exit(f"DermDesk needs Python {wanted}. Install it beside this one, and try again.")
+
+
 def install(environment: Path, extras: set[str]) -> None:
     """Install the project with these extras, unless this very set-up has been done before."""
     constraints = ROOT / "constraints.txt"
     recipe = constraints.read_bytes() + (ROOT / "pyproject.toml").read_bytes()
+    place = {"root": str(ROOT), "python": (ROOT / ".python-version").read_text().strip()}
     digest = hashlib.sha256(recipe).hexdigest()
     record, python = environment / "dermdesk-install.json", program(environment, "python")
     done = json.loads(record.read_text()) if record.exists() and python.exists() else {}
-    # An environment does not survive a move of its folder.
-    moved = bool(done) and done["root"] != str(ROOT)
+    # An environment does not survive a move of its folder, or to another Python.
+    moved = bool(done) and any(done.get(key) != value for key, value in place.items())
     if done and not moved and done["digest"] == digest and extras <= set(done["extras"]):
         return
 
     say("Setting DermDesk up. This needs the network once, and takes a few minutes.")
     usable = not moved and python.exists() and program(environment, "pip").exists()
-    if not (usable or succeeds(sys.executable, "-m", "venv", "--clear", environment)):
+    if not (usable or succeeds(*interpreter(), "-m", "venv", "--clear", environment)):
         sys.exit("No environment could be made. On Debian or Ubuntu, install python3-venv.")
     extras = extras | set(done.get("extras", ()))
     steps = [["-e", f"{ROOT}[{','.join(sorted(extras))}]" if extras else str(ROOT)]]
@@ -103,7 +115,7 @@ def install(environment: Path, extras: set[str]) -> None:
         pip = python, "-m", "pip", "install", "--disable-pip-version-check", "-c", constraints
         if not succeeds(*pip, *step):
             sys.exit("The installation failed: see above. Run the same command to continue it.")
-    record.write_text(json.dumps({"root": str(ROOT), "digest": digest, "extras": sorted(extras)}))
+    record.write_text(json.dumps({**place, "digest": digest, "extras": sorted(extras)}))
 
 
 def loads(library: str) -> bool:
@@ -147,9 +159,6 @@ def ensure_qt_libraries() -> None:
 
 
 def main(argv: list[str]) -> int:
-    if sys.version_info < (3, 11):  # noqa: UP036  (this script meets any Python)
-        say(f"DermDesk needs Python 3.11 or newer. This is {sys.version.split()[0]}.")
-        return 2
     if not argv or argv[0] not in MODES:
         say(__doc__)
         return 0 if argv[:1] in (["-h"], ["--help"]) else 2

@@ -29,7 +29,7 @@ class Design:
     conditional: list[list[float]]
 
     @staticmethod
-    def plan(recipe: Recipe, cases: list[Case]) -> "Design":
+    def plan(recipe: Recipe, cases: list[Case]) -> Design:
         train = [case for case in cases if case.split == "train"]
         space = label_space(recipe, train)
         labelled = [case for case in train if space.labelled(case)]
@@ -37,7 +37,7 @@ class Design:
         return Design(recipe, space, matrix)
 
     @staticmethod
-    def of(run: Run) -> "Design":
+    def of(run: Run) -> Design:
         saved = run.read("design")
         space = LabelSpace(**{key: tuple(value) for key, value in saved["space"].items()})
         return Design(run.recipe, space, saved["conditional"])

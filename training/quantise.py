@@ -77,7 +77,10 @@ def levelled(model: onnx.ModelProto) -> onnx.ModelProto:
     model = copy.deepcopy(model)
     graph, nodes = model.graph, []
     shapes = {tensor.name: tensor.dims for tensor in graph.initializer}
-    constants = {"last_axis": np.array([-1]), "tiny": np.array(1e-6, np.float32)}
+    constants: dict[str, np.ndarray] = {
+        "last_axis": np.array([-1]),
+        "tiny": np.array(1e-6, np.float32),
+    }
     graph.initializer.extend(numpy_helper.from_array(v, name) for name, v in constants.items())
     for node in graph.node:
         shape = shapes.get(node.input[1]) if node.op_type == "MatMul" else None

@@ -47,7 +47,7 @@ class Run:
         return all(p.stat().st_mtime <= manifest.stat().st_mtime for p in weights if p.exists())
 
     @property
-    def members(self) -> list["Run"]:
+    def members(self) -> list[Run]:
         """The runs whose networks its bundle averages, with itself last."""
         partner = self.recipe.partner
         return [*(Run(Path(partner)).members if partner else ()), self]

@@ -29,7 +29,7 @@ class ActiveModel(QObject):
         self._loading = threading.Lock()
         self._runner = TaskRunner(owner)
 
-    def analyzer(self) -> "Analyzer":
+    def analyzer(self) -> Analyzer:
         """For tasks only: it waits for the model, and raises `InputError` if there is none."""
         with self._loading:
             if self._analyzer is None:
@@ -42,7 +42,7 @@ class ActiveModel(QObject):
     def load(self) -> None:
         self._runner.start(lambda _: self.analyzer(), self.use, self._fail)
 
-    def use(self, analyzer: "Analyzer") -> None:
+    def use(self, analyzer: Analyzer) -> None:
         self._runner.cancel()
         self._analyzer = self.loaded = analyzer
         self.problem = ""

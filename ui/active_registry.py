@@ -23,15 +23,15 @@ class ActiveRegistry(QObject):
         self._scorer: Scorer | None = None
         self._fitting = threading.Lock()
 
-    def set_registry(self, registry: "Registry | None") -> None:
+    def set_registry(self, registry: Registry | None) -> None:
         if registry is not self.registry:
             self.registry, self._scorer = registry, None
             self.changed.emit()
 
-    def set_scored(self, scored: "PatientScore | None") -> None:
+    def set_scored(self, scored: PatientScore | None) -> None:
         self.scored = scored
 
-    def score(self, patient: "Patient", pathology: "Pathology") -> "PatientScore | None":
+    def score(self, patient: Patient, pathology: Pathology) -> PatientScore | None:
         """For tasks only. None unless there is a melanoma to score, and a registry fit to do it:
         a synthetic registry and a real patient never meet, nor the other way round."""
         registry = self.registry

@@ -8,7 +8,7 @@ import weakref
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
-from typing import Any, TypeVar
+from typing import Any
 
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QWidget
@@ -18,8 +18,6 @@ from dermdesk.errors import InputError
 from dermdesk.progress import Cancelled, Progress
 from ui.widgets import dialogs
 
-Result = TypeVar("Result")
-Part = TypeVar("Part")
 OnError = Callable[[InputError], object]
 
 _unfinished: set[Progress] = set()
@@ -67,7 +65,7 @@ class TaskRunner(QObject):
     def busy(self) -> bool:
         return self._current is not None
 
-    def start(
+    def start[Result](
         self,
         work: Callable[[Progress], Result],
         on_done: Callable[[Result], object],
@@ -76,7 +74,7 @@ class TaskRunner(QObject):
         """Cancel the request before this one, and run `work`."""
         self._submit(_pool, self._supersede(), work, on_done, on_error)
 
-    def stream(
+    def stream[Result, Part](
         self,
         work: Callable[[Progress, Callable[[Part], None]], Result],
         on_partial: Callable[[Part], object],
@@ -91,7 +89,7 @@ class TaskRunner(QObject):
 
         self._submit(_pool, progress, lambda p: work(p, publish), on_done, on_error)
 
-    def save(
+    def save[Result](
         self,
         change: Callable[[], Result],
         on_done: Callable[[Result], object] | None = None,
@@ -136,7 +134,7 @@ class TaskRunner(QObject):
     def _show_progress(self, fraction: float, message: str) -> None:
         self.progressed.emit(fraction, message)
 
-    def _submit(
+    def _submit[Result](
         self,
         pool: ThreadPoolExecutor,
         progress: Progress,

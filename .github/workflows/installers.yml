@@ -21,7 +21,7 @@ jobs:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
         with:
-          python-version: "3.11"
+          python-version-file: .python-version
       - name: Freeze the app
         run: python -m installer.build $env:FLAVOUR
       - name: Make the installer
@@ -54,7 +54,7 @@ jobs:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
         with:
-          python-version: "3.11"
+          python-version-file: .python-version
       - name: Freeze the app
         run: python -m installer.build "$FLAVOUR"
       - name: Run a lesion, a registry and the window through it

@@ -102,7 +102,7 @@ def _criteria(settings: list[str]) -> dict[str, bool]:
     return answers
 
 
-def _registry_score(args: argparse.Namespace) -> "PatientScore":
+def _registry_score(args: argparse.Namespace) -> PatientScore:
     from dermdesk.cli.registry_read import load_patients, load_registry
     from dermdesk.registry.scoring import Scorer
 
@@ -113,7 +113,7 @@ def _registry_score(args: argparse.Namespace) -> "PatientScore":
     return Scorer(registry, progress).score(patients, progress)[0]
 
 
-def _describe(assessment: "Assessment", synthetic: bool) -> list[str]:
+def _describe(assessment: Assessment, synthetic: bool) -> list[str]:
     from dermdesk.reports import wording
 
     prediction = assessment.prediction

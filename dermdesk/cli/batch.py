@@ -99,7 +99,7 @@ def run(args: argparse.Namespace) -> None:
                 notify(f"{args.out} has {counts.total()} of {len(listed.rows)} rows: {tally}.")
 
 
-def _result(analyzer: "Analyzer", row: "ListedPhotos") -> dict[str, Any]:
+def _result(analyzer: Analyzer, row: ListedPhotos) -> dict[str, Any]:
     from dermdesk.imaging.photo import read_photo
     from dermdesk.imaging.preprocess import ANALYSIS_SIDE
     from dermdesk.inference.assessment import assess

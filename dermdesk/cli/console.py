@@ -61,7 +61,7 @@ def add_models_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--models", type=Path, metavar="DIR", help="use this model bundle alone")
 
 
-def load_analyzer(args: argparse.Namespace) -> "Analyzer":
+def load_analyzer(args: argparse.Namespace) -> Analyzer:
     """The bundle that `--models` names, or else the one that the window uses."""
     from dermdesk.inference.analyzer import Analyzer
     from dermdesk.workspace.installed_models import InstalledModels

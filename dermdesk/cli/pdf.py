@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from dermdesk.reports.document import Pdf
 
 
-def save_pdf(pdf: "Pdf", path: Path) -> None:
+def save_pdf(pdf: Pdf, path: Path) -> None:
     if pdf.warning:
         notify(pdf.warning)
     write_output(path, pdf.data)

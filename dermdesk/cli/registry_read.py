@@ -60,15 +60,15 @@ def run(args: argparse.Namespace) -> None:
         print(f"{described.label}{f' (from {origin})' * bool(origin)}: {known:,} known; {brief}")
 
 
-def load_registry(path: Path, map_path: Path | None) -> "Registry":
+def load_registry(path: Path, map_path: Path | None) -> Registry:
     return _load(path, map_path).registry
 
 
-def load_patients(path: Path, map_path: Path | None) -> "Registry":
+def load_patients(path: Path, map_path: Path | None) -> Registry:
     return _load(path, map_path).as_patients()
 
 
-def _load(path: Path, map_path: Path | None) -> "Import":
+def _load(path: Path, map_path: Path | None) -> Import:
     from dermdesk.registry.reading.reader import check_usable
 
     imported = _import(path, map_path)
@@ -77,7 +77,7 @@ def _load(path: Path, map_path: Path | None) -> "Import":
     return imported
 
 
-def _import(path: Path, map_path: Path | None) -> "Import":
+def _import(path: Path, map_path: Path | None) -> Import:
     from dermdesk.tables.sheets import read_sheets
 
     sheets = read_sheets(path)
@@ -88,7 +88,7 @@ def _import(path: Path, map_path: Path | None) -> "Import":
     return import_sheets(sheets, path.name, read_map(map_path) if map_path else None)
 
 
-def _report(imported: "Import") -> None:
+def _report(imported: Import) -> None:
     lines = list(imported.registry.notes) + [_how_to_answer(r) for r in imported.questions]
     if unused := imported.unused_choices():
         lines.append(f"The map names columns that this file lacks: {', '.join(unused)}.")
@@ -103,7 +103,7 @@ def _report(imported: "Import") -> None:
         notify(f"{imported.registry.name}: {line}")
 
 
-def _how_to_answer(reading: "Reading") -> str:
+def _how_to_answer(reading: Reading) -> str:
     from dermdesk.registry.reading.account import possible_answers
 
     described = reading.meaning.field

@@ -51,7 +51,7 @@ def run(args: argparse.Namespace) -> None:
         print("\n\n".join(map(_as_text, scores)))
 
 
-def _as_text(score: "PatientScore") -> str:
+def _as_text(score: PatientScore) -> str:
     from dermdesk.reports.registry_patient import (
         DECISION,
         compared_with,

@@ -78,7 +78,7 @@ def run_validation(args: argparse.Namespace) -> None:
     _deliver(args, validation_contents(found), found.to_json())
 
 
-def _load(args: argparse.Namespace, outputs: list[Path | None], inputs: list[Path]) -> "Registry":
+def _load(args: argparse.Namespace, outputs: list[Path | None], inputs: list[Path]) -> Registry:
     from dermdesk.cli.registry_read import load_registry
     from dermdesk.registry.study.years import diagnosed_between
 
@@ -90,7 +90,7 @@ def _load(args: argparse.Namespace, outputs: list[Path | None], inputs: list[Pat
     return diagnosed_between(load_registry(args.file, args.map), args.from_year, args.to_year)
 
 
-def _deliver(args: argparse.Namespace, contents: "Contents", as_json: object) -> None:
+def _deliver(args: argparse.Namespace, contents: Contents, as_json: object) -> None:
     from dermdesk.reports.study.section import Passage
     from dermdesk.reports.wording import SYNTHETIC
 

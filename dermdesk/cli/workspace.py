@@ -130,7 +130,7 @@ def _first(problems: list[str]) -> str:
     return problems[0] + (f" And {len(problems) - 1:,} more." if problems[1:] else "")
 
 
-def _open(args: argparse.Namespace, guest: bool) -> "Workspace":
+def _open(args: argparse.Namespace, guest: bool) -> Workspace:
     from dermdesk.workspace.workspace import Workspace, clinician_names
 
     # A wrong folder is refused before anyone has to type.

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TypeVar
 
 from dermdesk.checklist.criteria import CRITERION_KEYS
 from dermdesk.datasets.case import Case, split_of
@@ -11,7 +10,6 @@ from dermdesk.imaging.photo_list import ListedPhotos, read_photo_list
 from dermdesk.inference.diagnoses import DIAGNOSES, MALIGNANT
 
 TABLE = "cases.*"
-_Value = TypeVar("_Value")
 
 _YES_NO = {
     **dict.fromkeys(("1", "1.0", "yes", "y", "true", "present"), 1.0),
@@ -60,9 +58,9 @@ def read_clinic(folder: Path) -> Iterator[Case]:
         )
 
 
-def _value(
-    row: ListedPhotos, column: str, known: dict[str, _Value], place: str, hint: str
-) -> _Value | None:
+def _value[Value](
+    row: ListedPhotos, column: str, known: dict[str, Value], place: str, hint: str
+) -> Value | None:
     text = row.cells.get(column, "")
     if text.lower() not in (*known, *_UNKNOWN):
         raise InputError(f"{place}: '{text}' is no value of {column}. Use {hint} or an empty cell.")

@@ -96,7 +96,7 @@ def colour_against_skin(
         cv2.cvtColor(light.clip(0, 1) ** (1 / _GAMMA), cv2.COLOR_RGB2Lab)[lesion & field].mean(0)
         for light, lesion in zip((before, after), lesions, strict=True)
     ]
-    return means[0], means[1]
+    return means[0].astype(np.float32), means[1].astype(np.float32)
 
 
 def _shrunk(region: Region, by: int) -> Region:

@@ -1,12 +1,11 @@
 """The diagnoses that a model tells apart, described once."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     import numpy as np
 
-_Share = TypeVar("_Share", float, "np.ndarray")
 
 DIAGNOSES = {
     "mel": "Melanoma",
@@ -26,7 +25,9 @@ MALIGNANT = ("mel", *CARCINOMAS)
 BINARY_CLASSES = ("benign", "malignant")
 
 
-def estimates(probabilities: Mapping[str, _Share]) -> dict[str, _Share]:
+def estimates[Share: (float, np.ndarray)](
+    probabilities: Mapping[str, Share],
+) -> dict[str, Share]:
     """The "melanoma", "carcinoma" and "malignant" probabilities that a model's classes give."""
     groups = {"melanoma": ("mel",), "carcinoma": CARCINOMAS, "malignant": (*MALIGNANT, "malignant")}
     found = {

@@ -60,7 +60,7 @@ class Manifest:
         return json.dumps(content, indent=1, allow_nan=False) + "\n"
 
     @staticmethod
-    def from_content(content: dict[str, Any]) -> "Manifest":
+    def from_content(content: dict[str, Any]) -> Manifest:
         given = {key: value for key, value in content.items() if key != "sha256"}
         given |= {key: tuple(given[key]) for key in ("size", "labels", "classes", "recipes")}
         given["teachers"] = tuple(given.get("teachers", ()))

@@ -24,13 +24,13 @@ class Linear:
     bias: np.ndarray
 
     @staticmethod
-    def identity(features: int, outputs: int) -> "Linear":
+    def identity(features: int, outputs: int) -> Linear:
         return Linear(np.ones(outputs), np.zeros((features, outputs)), np.zeros(outputs))
 
     def __call__(self, logits: np.ndarray, summary: np.ndarray) -> np.ndarray:
         return self.share * logits + summary @ self.weights + self.bias
 
-    def then(self, later: "Linear") -> "Linear":
+    def then(self, later: Linear) -> Linear:
         """One step that does this one and then `later`."""
         return Linear(
             later.share * self.share,
@@ -117,7 +117,7 @@ class Readout:
         np.savez(path, **arrays)
 
     @staticmethod
-    def load(path: Path) -> "Readout":
+    def load(path: Path) -> Readout:
         with np.load(path, allow_pickle=False) as arrays:
 
             def parts(name: str, kind: type) -> list[np.ndarray]:

@@ -78,7 +78,7 @@ class Inputs:
     values: np.ndarray
 
     @classmethod
-    def of(cls, frame: pd.DataFrame, keys: Sequence[str]) -> "Inputs":
+    def of(cls, frame: pd.DataFrame, keys: Sequence[str]) -> Inputs:
         values = np.empty((len(frame), len(keys)))
         for place, key in enumerate(keys):
             values[:, place] = column(frame, key)
@@ -97,12 +97,12 @@ class Inputs:
         kinds = (FIELDS[source_field(key)].kind for key in self.keys)
         return [place for place, kind in enumerate(kinds) if kind is not Kind.NUMBER]
 
-    def take(self, rows: np.ndarray) -> "Inputs":
+    def take(self, rows: np.ndarray) -> Inputs:
         """`rows` are row numbers, never a mask."""
         assert rows.dtype != bool
         return Inputs(self.keys, self.values.take(rows, axis=0))
 
-    def only(self, keys: Sequence[str]) -> "Inputs":
+    def only(self, keys: Sequence[str]) -> Inputs:
         if tuple(keys) == self.keys:
             return self
         return Inputs(tuple(keys), self.values[..., [self.keys.index(key) for key in keys]])
@@ -126,14 +126,14 @@ class Cohort:
     outcome: np.ndarray
 
     @classmethod
-    def of(cls, frame: pd.DataFrame) -> "Cohort":
+    def of(cls, frame: pd.DataFrame) -> Cohort:
         histology, blood, clinical = (Inputs.of(frame, k) for k in (HISTOLOGY, BLOOD, CLINICAL))
         return cls(histology, blood, clinical, column(frame, "node_positive"))
 
     def __len__(self) -> int:
         return self.outcome.shape[-1]
 
-    def take(self, rows: np.ndarray) -> "Cohort":
+    def take(self, rows: np.ndarray) -> Cohort:
         layers = self.histology.take(rows), self.blood.take(rows), self.clinical.take(rows)
         return Cohort(*layers, self.outcome[..., rows])
 
@@ -142,7 +142,7 @@ class Cohort:
         """The rows with both a thickness and a nodal status."""
         return np.flatnonzero(self.histology.known & ~np.isnan(self.outcome))
 
-    def for_fitting(self) -> "Cohort":
+    def for_fitting(self) -> Cohort:
         """The analysable patients, with only the variables that can be fitted on them."""
         kept = self.take(self.analysable)
         blood = kept.blood.only(kept.blood.informative())

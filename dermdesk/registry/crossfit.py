@@ -45,7 +45,7 @@ class PermutationTest:
     patients: int
 
     @classmethod
-    def of(cls, areas: np.ndarray, patients: int) -> "PermutationTest":
+    def of(cls, areas: np.ndarray, patients: int) -> PermutationTest:
         """The first area is the true outcome's."""
         null = areas[1:]
         return cls(

@@ -38,9 +38,7 @@ class Equation:
     model: LinearModel
 
     @classmethod
-    def fit(
-        cls, inputs: Inputs, outcome: np.ndarray, start: "Equation | None" = None
-    ) -> "Equation":
+    def fit(cls, inputs: Inputs, outcome: np.ndarray, start: Equation | None = None) -> Equation:
         """`start` is a similar fit. It saves time only: the optimum is unique."""
         standardiser = Standardiser.fit(inputs.values, inputs.discrete)
         terms = None if start is None else start.model.terms
@@ -48,7 +46,7 @@ class Equation:
         return cls(inputs.keys, standardiser, model)
 
     @classmethod
-    def printed_hai(cls, inputs: Inputs) -> "Equation":
+    def printed_hai(cls, inputs: Inputs) -> Equation:
         standardiser = Standardiser.fit(inputs.values, inputs.discrete)
         slopes = np.array([_PRINTED_HAI[key] for key in inputs.keys]) * standardiser.spread
         return cls(inputs.keys, standardiser, LinearModel(np.r_[0, slopes]))
@@ -62,7 +60,7 @@ class Equation:
     def probability(self, inputs: Inputs) -> np.ndarray:
         return self.model.probability(self.standardised(inputs))
 
-    def refitted_as_one(self, inputs: Inputs, outcome: np.ndarray) -> "Equation":
+    def refitted_as_one(self, inputs: Inputs, outcome: np.ndarray) -> Equation:
         """The paper's index-only model: a second ridge fit, on the standardised index alone."""
         log_odds = self.log_odds(inputs)
         centre, spread = log_odds.mean(-1, keepdims=True), log_odds.std(-1, keepdims=True) + 1e-12
@@ -92,7 +90,7 @@ class Index:
     reference: np.ndarray
 
     @classmethod
-    def scaled_on(cls, equation: Equation, inputs: Inputs) -> "Index":
+    def scaled_on(cls, equation: Equation, inputs: Inputs) -> Index:
         ordered = np.sort(_known_log_odds(equation, inputs))
         floor = ordered[..., :1]
         span = np.fmax(np.fmax.reduce(ordered, axis=-1, keepdims=True) - floor, 1e-9)

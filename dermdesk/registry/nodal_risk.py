@@ -54,7 +54,7 @@ class NodalModel:
     limits: ConformalLimits
 
     @classmethod
-    def fit(cls, hai: Equation, training: Cohort, plan: Plan) -> "NodalModel":
+    def fit(cls, hai: Equation, training: Cohort, plan: Plan) -> NodalModel:
         inputs, outcome = training.histology, training.outcome
         equation = hai.refitted_as_one(inputs, outcome)
         sizes = [float(np.linalg.norm(each.model.coefficients)) for each in (equation, hai)]

@@ -49,7 +49,7 @@ class Profile:
     # A place in `PHENOTYPES`.
     phenotype: np.ndarray
 
-    def take(self, rows: np.ndarray) -> "Profile":
+    def take(self, rows: np.ndarray) -> Profile:
         return Profile(self.hai[rows], self.imdi[rows], self.bhds[rows], self.phenotype[rows])
 
 
@@ -60,8 +60,8 @@ class Indices:
 
     @classmethod
     def fit(
-        cls, training: Cohort, reference: Cohort | None = None, start: "Indices | None" = None
-    ) -> "Indices":
+        cls, training: Cohort, reference: Cohort | None = None, start: Indices | None = None
+    ) -> Indices:
         """Scale, medians and ranks come from `reference`, by default the training patients."""
         reference = training if reference is None else reference
         hai = Equation.fit(
@@ -100,7 +100,7 @@ class RegistryIndices:
     printed: Index | None
 
     @classmethod
-    def fit(cls, cohort: Cohort, start: "RegistryIndices | None" = None) -> "RegistryIndices":
+    def fit(cls, cohort: Cohort, start: RegistryIndices | None = None) -> RegistryIndices:
         measured = cohort.histology.take(np.flatnonzero(cohort.histology.known))
         printed = None
         if keys := measured.informative():

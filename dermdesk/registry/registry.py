@@ -49,7 +49,7 @@ class Registry:
         """Whether any patient has a value for this field."""
         return key in self.known_fields
 
-    def where(self, kept: np.ndarray) -> "Registry":
+    def where(self, kept: np.ndarray) -> Registry:
         """The patients whose entry in `kept` is true, with their reporting limits."""
         limits = self.limits[kept[self.limits["row"].to_numpy()]]
         return replace(
@@ -86,7 +86,7 @@ class Registry:
         return json.dumps(content).encode()
 
     @classmethod
-    def from_bytes(cls, data: bytes) -> "Registry":
+    def from_bytes(cls, data: bytes) -> Registry:
         content = json.loads(data)
         if content["format"] > _FORMAT:
             raise InputError("This registry was saved by a newer DermDesk. Update to open it.")

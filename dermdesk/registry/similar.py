@@ -51,7 +51,7 @@ class Neighbourhood:
     gower: Gower
 
     @classmethod
-    def of(cls, values: np.ndarray) -> "Neighbourhood":
+    def of(cls, values: np.ndarray) -> Neighbourhood:
         return cls(values, Gower.fit(values, _SCALES, _WEIGHTS))
 
     @cached_property

@@ -4,7 +4,6 @@ import io
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import zip_longest
-from typing import TypeAlias
 
 from PIL import Image as Pillow
 from reportlab.lib.units import mm
@@ -17,7 +16,7 @@ WIDTH = 174 * mm
 _PRINT_DPI = 250
 _LABEL = replace(CELL, colour=GREY)
 
-Cell: TypeAlias = str | Flowable | list[Flowable]
+type Cell = str | Flowable | list[Flowable]
 
 
 def table(

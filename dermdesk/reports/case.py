@@ -55,7 +55,7 @@ class Case:
     dermoscopic: Photo | None
     clinical: Photo | None = None
     evidence: Evidence | None = None
-    registry: "PatientScore | None" = None
+    registry: PatientScore | None = None
     synthetic: bool = False
     similar: Sequence[SimilarCase] = ()
     filing: Filing | None = None
@@ -172,7 +172,7 @@ def _similar(cases: Sequence[SimilarCase]) -> list[Flowable]:
     return [Text("Similar lesions", HEADING), Text(explanation, CAPTION), *gallery(pictures, 5)]
 
 
-def _registry(score: "PatientScore", anonymised: bool) -> list[Flowable]:
+def _registry(score: PatientScore, anonymised: bool) -> list[Flowable]:
     # Most reports have no such part, and its statistics are slow to import.
     from dermdesk.reports.registry_section import registry_section
 

@@ -73,6 +73,10 @@ class Boxes:
     # From 0 (the background) to 1 (the tone's full colour).
     strength: ArrayLike = 1.0
 
+    @property
+    def strongest(self) -> float:
+        return float(np.asarray(self.strength).max())
+
     def each(self) -> list[list[float]]:
         sides = np.broadcast_arrays(self.left, self.bottom, self.right, self.top, self.strength)
         return np.column_stack(sides).tolist()

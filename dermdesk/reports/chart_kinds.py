@@ -117,7 +117,7 @@ def matrix_chart(
     )
     figures = [
         Words(c, -r, format(value, number_format))
-        for r, c, value in zip(row, column, cells.ravel(), strict=True)
+        for r, c, value in zip(row.tolist(), column.tolist(), cells.ravel(), strict=True)
         if not math.isnan(value)
     ]
     x = name_axis(columns, column_label, downwards=False)

@@ -76,9 +76,7 @@ class _Plot(Flowable):
             elif isinstance(mark, Points):
                 self._symbol(mark, x + _SWATCH - 7, y, 5)
             else:
-                self._box(
-                    mark.tone, x + 4, y - 3, x + _SWATCH - 3, y + 3, float(np.max(mark.strength))
-                )
+                self._box(mark.tone, x + 4, y - 3, x + _SWATCH - 3, y + 3, mark.strongest)
             self._write(mark.label, x + _SWATCH, y, 0)
         window = canvas.beginPath()
         window.rect(self._left, self._bottom, self._right - self._left, self._top - self._bottom)

@@ -24,7 +24,7 @@ def visit_report(
     workspace: Workspace,
     visit_id: int,
     similar: Sequence[SimilarCase] = (),
-    registry: "PatientScore | None" = None,
+    registry: PatientScore | None = None,
     anonymised: bool = False,
 ) -> Pdf:
     visit = workspace.visits.get(visit_id)

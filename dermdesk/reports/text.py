@@ -70,7 +70,7 @@ class Text(Flowable):
         self.height = len(self._lines) * self._style.leading
         return self.width, self.height
 
-    def split(self, availWidth: float, availHeight: float) -> list["Text"]:
+    def split(self, availWidth: float, availHeight: float) -> list[Text]:
         # A table offers the cell's width with its padding, so the last wrapping is what counts.
         self.wrap(self.width if self._lines else availWidth, availHeight)
         fitting = min(int(availHeight // self._style.leading), len(self._lines) - 2)
@@ -89,7 +89,7 @@ class Text(Flowable):
             y = self.height - number * style.leading - style.size
             draw_line(canvas, x, y, line, style.font, style.size, backwards)
 
-    def _part(self, lines: list[tuple[str, bool]]) -> "Text":
+    def _part(self, lines: list[tuple[str, bool]]) -> Text:
         part = Text("", self._style)
         part._paragraphs = part._lines = lines
         part._missing, part.width = self._missing, self.width

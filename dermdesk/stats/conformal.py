@@ -15,7 +15,7 @@ class ConformalLimits:
     positive_from: float
 
     @classmethod
-    def fit(cls, outcome: np.ndarray, held_out: np.ndarray) -> "ConformalLimits":
+    def fit(cls, outcome: np.ndarray, held_out: np.ndarray) -> ConformalLimits:
         controls, cases = np.sort(held_out[outcome == 0])[::-1], np.sort(held_out[outcome == 1])
         return cls(_limit(controls, 1.0), _limit(cases, 0.0))
 

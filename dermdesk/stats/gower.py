@@ -22,7 +22,7 @@ class Gower:
     ranges: np.ndarray
 
     @classmethod
-    def fit(cls, values: np.ndarray, scales: Sequence[Scale], weights: np.ndarray) -> "Gower":
+    def fit(cls, values: np.ndarray, scales: Sequence[Scale], weights: np.ndarray) -> Gower:
         ranges = np.fmax.reduce(values, initial=-np.inf) - np.fmin.reduce(values, initial=np.inf)
         interval = np.array([scale is Scale.INTERVAL for scale in scales], bool)
         return cls(tuple(scales), weights, np.where(interval & (ranges > 0), ranges, 1.0))

@@ -16,7 +16,7 @@ class Quartiles:
     upper: float
 
     @classmethod
-    def of(cls, values: np.ndarray) -> "Quartiles | None":
+    def of(cls, values: np.ndarray) -> Quartiles | None:
         known = values[~np.isnan(values)]
         return cls(*np.percentile(known, [50, 25, 75]).tolist()) if len(known) else None
 
@@ -27,7 +27,7 @@ class Count:
     total: int
 
     @classmethod
-    def of(cls, values: np.ndarray) -> "Count":
+    def of(cls, values: np.ndarray) -> Count:
         """How many are 1, of those known."""
         return cls(int((values == 1).sum()), int((~np.isnan(values)).sum()))
 

@@ -13,7 +13,7 @@ _SAFE_STEP = 1.7
 
 
 def sigmoid(log_odds: ArrayLike) -> np.ndarray:
-    return 1 / (1 + np.exp(np.minimum(np.negative(log_odds), 700)))
+    return 1 / (1 + np.exp(np.minimum(-np.asarray(log_odds), 700)))
 
 
 def logit(probability: ArrayLike) -> np.ndarray:

@@ -15,7 +15,7 @@ class Standardiser:
     spread: np.ndarray
 
     @classmethod
-    def fit(cls, values: np.ndarray, discrete: ArrayLike = ()) -> "Standardiser":
+    def fit(cls, values: np.ndarray, discrete: ArrayLike = ()) -> Standardiser:
         """Unknowns take the median or, in the columns that `discrete` lists, the mode."""
         columns = np.ascontiguousarray(values.swapaxes(-1, -2))
         ordered = np.sort(columns)

@@ -52,7 +52,7 @@ def text_sheet(data: bytes, file: str) -> Sheet:
         for row in reader:
             if len(row) > limits.MAX_COLUMNS:
                 limits.check_extent(1, max(len(row) * filled(row), 1), file)
-            rows.append(list(map(seen.setdefault, row, row)))
+            rows.append(list(map(seen.setdefault, row, row, strict=True)))
     except csv.Error as error:
         raise InputError(
             f"Row {len(rows) + 1} of {file} cannot be read ({error}). A quotation mark is "
@@ -61,7 +61,7 @@ def text_sheet(data: bytes, file: str) -> Sheet:
     if guarded := {
         cell: plain for cell in seen if "'" in cell and (plain := unguard(cell)) != cell
     }:
-        rows = [list(map(guarded.get, row, row)) for row in rows]
+        rows = [list(map(guarded.get, row, row, strict=True)) for row in rows]
     return Sheet("", rows, unterminated=not data.endswith((b"\n", b"\r", b"\n\0", b"\r\0")))
 
 

@@ -49,7 +49,7 @@ class Atlas:
                 added += self._insert(name, case, *prepared.result())
         return added
 
-    def _insert(self, name: str, case: "Case", sha256: bytes, look: bytes, picture: bytes) -> bool:
+    def _insert(self, name: str, case: Case, sha256: bytes, look: bytes, picture: bytes) -> bool:
         with self._store.connection() as db:
             if db.execute("SELECT 1 FROM atlas WHERE sha256 = ?", (sha256,)).fetchone():
                 return False
@@ -73,7 +73,7 @@ class Atlas:
         self._store.finish_erasures()
 
 
-def _prepare(case: "Case") -> tuple[bytes, bytes, bytes]:
+def _prepare(case: Case) -> tuple[bytes, bytes, bytes]:
     incoming = receive(case.dermoscopic)
     image = decode_photo(incoming.data, incoming.name, _PICTURE_SIDE).image
     if case.aspect:

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from dermdesk.inference.analyzer import Analyzer
 
 
-def analyse_waiting(workspace: Workspace, analyzer: "Analyzer", progress: Progress) -> int:
+def analyse_waiting(workspace: Workspace, analyzer: Analyzer, progress: Progress) -> int:
     """Returns how many were analysed. What cannot be read stays on the worklist."""
 
     def analyse(lesion_id: int) -> int:

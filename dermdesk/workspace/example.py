@@ -35,7 +35,7 @@ _MM_PER_PIXEL = 0.02
 _Drawn = tuple[IncomingPhoto, IncomingPhoto, Analysis]
 
 
-def example_workspace(folder: Path, analyzer: "Analyzer", progress: Progress) -> Workspace:
+def example_workspace(folder: Path, analyzer: Analyzer, progress: Progress) -> Workspace:
     """Nobody knows its passphrase, so it cannot be opened a second time."""
 
     def draw(visit: ExampleVisit) -> _Drawn:

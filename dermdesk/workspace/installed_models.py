@@ -29,7 +29,7 @@ class InstalledModels:
         stack = self._stack()
         return self._folder / stack[-1] if stack else None
 
-    def install(self, source: Path) -> "Analyzer":
+    def install(self, source: Path) -> Analyzer:
         """Copy a bundle in, and use it from now on if it passes its self-test."""
         manifest, stack = open_bundle(source).manifest, self._stack()
         if manifest.trial:
@@ -49,7 +49,7 @@ class InstalledModels:
                 shutil.rmtree(self._folder / name, ignore_errors=True)
             raise
 
-    def roll_back(self) -> "Analyzer":
+    def roll_back(self) -> Analyzer:
         """Return to the model that was in use before the last install."""
         stack = self._stack()
         if not stack:
@@ -60,7 +60,7 @@ class InstalledModels:
             # A damaged bundle further down must not bar the way back to the shipped model.
             return self._switch([])
 
-    def _switch(self, stack: list[str]) -> "Analyzer":
+    def _switch(self, stack: list[str]) -> Analyzer:
         from dermdesk.inference.analyzer import Analyzer
 
         analyzer = Analyzer(self._folder / stack[-1] if stack else None)

@@ -39,7 +39,7 @@ def unseal(key: bytes, sealed: bytes) -> bytes | None:
     view = memoryview(sealed)
     try:
         return AESGCM(key).decrypt(view[:_NONCE], view[_NONCE:], None)
-    except (InvalidTag, ValueError):
+    except InvalidTag, ValueError:
         return None
 
 
@@ -50,7 +50,7 @@ class Slot:
     sealed: str
 
     @classmethod
-    def holding(cls, key: bytes, secret: str, cost: int) -> "Slot":
+    def holding(cls, key: bytes, secret: str, cost: int) -> Slot:
         salt = os.urandom(16).hex()
         return cls(salt, cost, seal(cls(salt, cost, "").opener(secret), key).hex())
 
@@ -75,7 +75,7 @@ class KeyFile:
     recovery: Slot
 
     @classmethod
-    def read(cls, folder: Path) -> "KeyFile":
+    def read(cls, folder: Path) -> KeyFile:
         with plain_errors(folder):
             if not (folder / KEY_FILE).is_file():
                 raise InputError(f"{folder} is not a DermDesk workspace: it has no {KEY_FILE}.")
@@ -87,7 +87,7 @@ class KeyFile:
             if stored.pop("checksum") == _checksum(stored):
                 clinicians = {name: Slot(**slot) for name, slot in stored["clinicians"].items()}
                 return cls(stored["format"], stored["id"], clinicians, Slot(**stored["recovery"]))
-        except (ValueError, KeyError, TypeError):
+        except ValueError, KeyError, TypeError:
             pass
         raise Damaged(str(folder / KEY_FILE))
 

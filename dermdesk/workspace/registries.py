@@ -22,7 +22,7 @@ class Registries:
     def __init__(self, store: Store) -> None:
         self._store = store
 
-    def save(self, registry: "Registry") -> StoredRegistry:
+    def save(self, registry: Registry) -> StoredRegistry:
         """Store a registry, in place of any that has the same name."""
         name, content, saved = registry.name, registry.to_bytes(), now()
         with self._store.changing() as db:
@@ -37,7 +37,7 @@ class Registries:
             rows = db.execute("SELECT id, name, saved FROM registries ORDER BY id DESC").fetchall()
         return [StoredRegistry(row["id"], row["name"], moment(row["saved"])) for row in rows]
 
-    def load(self, registry_id: int) -> "Registry":
+    def load(self, registry_id: int) -> Registry:
         with self._store.connection() as db:
             query = "SELECT content FROM registries WHERE id = ?"
             row = db.execute(query, (registry_id,)).fetchone()
@@ -63,7 +63,7 @@ def erase_from_registries(db: Connection, code: str) -> None:
             update(db, "registries", row["id"], content=registry.where(kept.to_numpy()).to_bytes())
 
 
-def _registry(content: bytes) -> "Registry":
+def _registry(content: bytes) -> Registry:
     # Importing pandas would hold up the patient list.
     from dermdesk.registry.registry import Registry
 

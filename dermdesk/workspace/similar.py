@@ -97,7 +97,7 @@ class SimilarLesions:
         """How many confirmed and atlas cases this model has yet to index."""
         return len(self._unindexed(model_sha256))
 
-    def update(self, analyzer: "Analyzer", progress: Progress) -> None:
+    def update(self, analyzer: Analyzer, progress: Progress) -> None:
         """Index what is new or, for a new model, everything. Cancelling keeps what is done."""
         model = analyzer.model.sha256
 
@@ -126,7 +126,7 @@ class SimilarLesions:
             for source in _COLUMN:
                 self._index(db, source, model)
 
-    def to_visit(self, visit: Visit, analyzer: "Analyzer", count: int = 5) -> list[SimilarLesion]:
+    def to_visit(self, visit: Visit, analyzer: Analyzer, count: int = 5) -> list[SimilarLesion]:
         """A visit that an older model analysed is looked at afresh. Its result stays as it is."""
         vector = self._photo_vector(visit.dermoscopic.id, analyzer) if visit.dermoscopic else None
         if vector is None:
@@ -179,7 +179,7 @@ class SimilarLesions:
                 for (case_id,) in db.execute(query, (model,)).fetchall()
             ]
 
-    def _photo_vector(self, photo_id: int, analyzer: "Analyzer") -> Vector | None:
+    def _photo_vector(self, photo_id: int, analyzer: Analyzer) -> Vector | None:
         with self._store.reading() as db:
             photo = live(db, "photos", photo_id)
             query = "SELECT evidence FROM analyses WHERE dermoscopic_id = ? AND model = ?"
@@ -196,7 +196,7 @@ class SimilarLesions:
         return decode_photo(data, row["name"], at_least)
 
 
-def _vector(analyzer: "Analyzer", photo: Photo) -> Vector | None:
+def _vector(analyzer: Analyzer, photo: Photo) -> Vector | None:
     evidence = analyzer.analyze(photo).evidence
     return evidence.embedding if evidence else None
 

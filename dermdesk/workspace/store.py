@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 from sqlcipher3 import dbapi2 as sqlite
 
@@ -20,8 +20,8 @@ from dermdesk.workspace.keys import seal, unseal
 DATABASE = "records.db"
 FILES = "files"
 
-Connection: TypeAlias = sqlite.Connection
-Row: TypeAlias = sqlite.Row
+type Connection = sqlite.Connection
+type Row = sqlite.Row
 Action = Literal["signed in", "viewed", "changed", "deleted", "restored", "erased", "exported"]
 
 
@@ -65,7 +65,7 @@ def connect(path: Path, key: bytes, options: str = "mode=rw") -> Connection:
     except BaseException:
         db.close()
         raise
-    db.row_factory = Row
+    db.row_factory = sqlite.Row
     return db
 
 
@@ -151,7 +151,7 @@ class Store:
             reusable = True
             try:
                 yield db
-            except (sqlite.DatabaseError, StorageError):
+            except sqlite.DatabaseError, StorageError:
                 # After one damaged page, SQLCipher fails every later read on that connection.
                 reusable = False
                 raise

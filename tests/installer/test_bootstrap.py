@@ -13,7 +13,7 @@ PROJECT = bootstrap.ROOT
 @pytest.fixture
 def commands(tmp_path, monkeypatch):
     """A checkout on a machine with no GPU, where every command is recorded and succeeds."""
-    for name in "constraints.txt", "pyproject.toml":
+    for name in "constraints.txt", "pyproject.toml", ".python-version":
         (tmp_path / name).write_bytes((PROJECT / name).read_bytes())
     ran = []
 
@@ -46,6 +46,18 @@ def test_new_pins_are_installed_with_the_earlier_extras(commands, tmp_path):
     assert commands[-1].endswith("[train]")
 
 
+def test_another_python_makes_the_environment_again(commands, tmp_path, monkeypatch):
+    bootstrap.install(tmp_path / ".venv", {"train"})
+    (tmp_path / ".python-version").write_text("3.99\n")
+    monkeypatch.setattr(bootstrap.shutil, "which", lambda tool: None)
+    with pytest.raises(SystemExit, match=r"needs Python 3\.99"):
+        bootstrap.install(tmp_path / ".venv", set())
+    monkeypatch.setattr(bootstrap.shutil, "which", lambda tool: tool == "python3.99")
+    bootstrap.install(tmp_path / ".venv", set())
+    assert commands[-2].startswith("python3.99 -m venv --clear")
+    assert commands[-1].endswith("[train]")
+
+
 def test_a_failed_installation_is_tried_again(commands, tmp_path, monkeypatch):
     works = bootstrap.succeeds
     monkeypatch.setattr(bootstrap, "succeeds", lambda *c: works(*c) and "install" not in c)
@@ -61,7 +73,7 @@ def test_cuda_comes_with_an_nvidia_driver(commands, monkeypatch, driver, ending)
     monkeypatch.setattr(bootstrap.subprocess, "run", lambda c: type("Done", (), {"returncode": 3}))
     assert bootstrap.main(["train", "--help"]) == 3
     assert commands[-1].endswith(ending)
-    assert any(re.search(r"torch==[\d.]+\+cu130", line) for line in commands) == bool(driver)
+    assert any(re.search(r"torch==[\d.]+\+cu132", line) for line in commands) == bool(driver)
 
 
 @pytest.mark.parametrize("user", [0, 1000])

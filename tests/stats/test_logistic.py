@@ -16,7 +16,7 @@ def sample(seed, rows=60, columns=4):
 def test_ridge_is_scikit_learns_model(seed, penalty):
     x, y, rng = sample(seed)
     weights = rng.random(len(y)) * 3
-    theirs = LogisticRegression(C=1 / penalty, solver="newton-cholesky", tol=1e-10)
+    theirs = LogisticRegression(alpha=penalty, solver="newton-cholesky", tol=1e-10)
     theirs.fit(x, y, sample_weight=weights)
     ours = fit_ridge(x, y, penalty, weights)
     np.testing.assert_allclose(ours.probability(x), theirs.predict_proba(x)[:, 1], atol=1e-6)

@@ -32,7 +32,7 @@ class Components:
     deviations: np.ndarray
 
     @staticmethod
-    def of(summaries: np.ndarray, count: int = _COMPONENTS) -> "Components":
+    def of(summaries: np.ndarray, count: int = _COMPONENTS) -> Components:
         centre, spread = summaries.mean(axis=0), summaries.std(axis=0)
         # A feature that hardly varies here must not count for much when it does elsewhere.
         spread = spread + 0.1 * spread.mean() + 1e-6

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 from tqdm import tqdm
@@ -17,11 +16,10 @@ from dermdesk.inference.engine import Engine, Pixels
 from dermdesk.inference.runtime import usable_cores
 from dermdesk.progress import Progress
 
-_Item = TypeVar("_Item")
-_Result = TypeVar("_Result")
 
-
-def each(work: Callable[[_Item], _Result], items: Sequence[_Item], title: str) -> Iterator[_Result]:
+def each[Item, Result](
+    work: Callable[[Item], Result], items: Sequence[Item], title: str
+) -> Iterator[Result]:
     """`work` on every core, in order, under a progress bar."""
     with closing(ahead(work, items, Progress(), title, usable_cores() + 1)) as results:
         for _, pending in tqdm(results, title, len(items), unit="case"):
@@ -49,7 +47,7 @@ class Observations:
     def summaries(self) -> np.ndarray:
         return self.views.mean(axis=1)
 
-    def where(self, chosen: np.ndarray) -> "Observations":
+    def where(self, chosen: np.ndarray) -> Observations:
         cases = [case for case, keep in zip(self.cases, chosen, strict=True) if keep]
         arrays = {name: rows[chosen] for name, rows in vars(self).items() if name != "cases"}
         return Observations(cases, **arrays)

@@ -54,7 +54,7 @@ def analyse_cases(analyzer: Analyzer, cases: list[Case]) -> list[Outcome]:
             with Image.open(case.mask) as outline:
                 true = np.asarray(outline.convert("L")) > 127
             found = np.asarray(Image.fromarray(evidence.lesion_mask).resize(true.shape[::-1])) > 0.5
-            dice = float(2 * (true & found).sum() / max(1, true.sum() + found.sum()))
+            dice = 2 * int((true & found).sum()) / max(1, int(true.sum() + found.sum()))
         return Outcome(case, assessment, dice, evidence.embedding)
 
     return list(each(one, cases, "Analysing"))

@@ -18,7 +18,7 @@ class Features(NamedTuple):
     # Each stage's mean and spread, and a transformer's class token.
     summary: Tensor
 
-    def rows(self, chosen: slice | list[int] | Tensor) -> "Features":
+    def rows(self, chosen: slice | list[int] | Tensor) -> Features:
         return Features([stage[chosen] for stage in self.maps], self.summary[chosen])
 
 

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 import torch
 from torch import Tensor, nn
@@ -16,7 +16,6 @@ from training.recipe import Recipe
 
 # "pretrained" or stop; pretrained if it can be had, for a "trial"; or "random", to be overwritten.
 Weights = Literal["pretrained", "trial", "random"]
-_Model = TypeVar("_Model")
 
 
 def _moments(tokens: Tensor) -> list[Tensor]:
@@ -124,7 +123,9 @@ class ConvNeXt(Encoder):
         return Features([resized(stage, maps[1]) for stage in maps], _summary(maps))
 
 
-def download(load: Callable[[bool], _Model], name: str, options: str, weights: Weights) -> _Model:
+def download[Model](
+    load: Callable[[bool], Model], name: str, options: str, weights: Weights
+) -> Model:
     """`load(True)` gives pretrained weights, and `load(False)` random ones."""
     if weights != "random":
         try:

@@ -135,7 +135,7 @@ class QuickAnalysis(QWidget):
             entry.setEnabled(self.view.analysis is not None)
         self.menu.menuAction().setVisible(self.pair is not None)
 
-    def _registry_patient(self, pair: Pair) -> "PatientScore | None":
+    def _registry_patient(self, pair: Pair) -> PatientScore | None:
         """Asked each time: the patient on the registry page may be left from an earlier lesion."""
         scored = self._registry.scored
         if scored is None or scored.synthetic != pair.synthetic:
@@ -157,7 +157,7 @@ class QuickAnalysis(QWidget):
         assert pair and analysis and assessment
         scored = self._registry_patient(pair)
 
-        def build(_: Progress) -> "Pdf":
+        def build(_: Progress) -> Pdf:
             from dermdesk.reports.case import Case, case_report
 
             clinical = pair.clinical.photo if pair.clinical else None

@@ -23,19 +23,19 @@ if TYPE_CHECKING:
 TABS = ("Visit", "Follow-up", "Similar lesions", "Pathology")
 
 
-def _follow_up() -> "type[FollowUpView]":
+def _follow_up() -> type[FollowUpView]:
     from ui.followup.view import FollowUpView
 
     return FollowUpView
 
 
-def _similar() -> "type[SimilarView]":
+def _similar() -> type[SimilarView]:
     from ui.similar.view import SimilarView
 
     return SimilarView
 
 
-def _pathology() -> "type[PathologyView]":
+def _pathology() -> type[PathologyView]:
     from ui.patients.pathology import PathologyView
 
     return PathologyView

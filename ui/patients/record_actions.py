@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 
 class RecordActions:
-    def __init__(self, view: "RecordView") -> None:
+    def __init__(self, view: RecordView) -> None:
         self._view, self._session = view, view.session
         self._workspace = view.session.workspace
         self._needs: dict[QAction, str] = {}

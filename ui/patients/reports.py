@@ -21,7 +21,7 @@ def preview_report(
 ) -> None:
     workspace, patient = session.workspace, shown.patient
 
-    def build(progress: Progress) -> "Pdf":
+    def build(progress: Progress) -> Pdf:
         from dermdesk.reports.case import SimilarCase
         from dermdesk.reports.stored import patient_summary, visit_report
 

@@ -19,7 +19,7 @@ class Selection:
     visit: Visit | None
 
     @classmethod
-    def of(cls, record: PatientHistory, lesion_id: int | None, visit_id: int | None) -> "Selection":
+    def of(cls, record: PatientHistory, lesion_id: int | None, visit_id: int | None) -> Selection:
         """What is not asked for, or no longer there, gives way to the first lesion's last visit."""
         lesions = {entry.lesion.id: entry for entry in record.lesions}
         history = lesions.get(lesion_id or 0) or next(iter(record.lesions), None)

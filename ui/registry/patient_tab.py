@@ -144,7 +144,7 @@ class PatientTab(QWidget):
         if not (score := self.scored):
             return
 
-        def build(progress: Progress) -> "Pdf":
+        def build(progress: Progress) -> Pdf:
             from dermdesk.reports.registry_section import registry_report
 
             return registry_report([score])

@@ -9,25 +9,25 @@ if TYPE_CHECKING:
     from ui.workspace.page import WorkspacePage
 
 
-def quick_analysis() -> "type[QuickAnalysis]":
+def quick_analysis() -> type[QuickAnalysis]:
     from ui.lesion.quick import QuickAnalysis
 
     return QuickAnalysis
 
 
-def workspace() -> "type[WorkspacePage]":
+def workspace() -> type[WorkspacePage]:
     from ui.workspace.page import WorkspacePage
 
     return WorkspacePage
 
 
-def registry() -> "type[RegistryPage]":
+def registry() -> type[RegistryPage]:
     from ui.registry.page import RegistryPage
 
     return RegistryPage
 
 
-def models() -> "type[ModelsPage]":
+def models() -> type[ModelsPage]:
     from ui.models.page import ModelsPage
 
     return ModelsPage

@@ -40,7 +40,7 @@ _PAGES = {
 }
 
 
-def _synthetic_registry(_: Progress) -> "Registry":
+def _synthetic_registry(_: Progress) -> Registry:
     from dermdesk.example.registry import synthetic_registry
 
     return synthetic_registry()
@@ -164,7 +164,7 @@ class MainWindow(QMainWindow):
         if self.registry.registry is None:
             self._examples.start(_synthetic_registry, self._offer_registry)
 
-    def _offer_registry(self, example: "Registry") -> None:
+    def _offer_registry(self, example: Registry) -> None:
         if self.registry.registry is None:
             self.registry.set_registry(example)
 
@@ -196,7 +196,7 @@ class MainWindow(QMainWindow):
     def _lock(self) -> None:
         self.patients.when_built(lambda page: page.lock())
 
-    def _build_quick(self, kind: "type[QuickAnalysis]") -> "QuickAnalysis":
+    def _build_quick(self, kind: type[QuickAnalysis]) -> QuickAnalysis:
         quick = kind(self.model, self.registry, self.open_photo)
         quick.filled.connect(self._show_lesion)
         quick.filing_requested.connect(self._file_quick_lesion)
@@ -214,7 +214,7 @@ class MainWindow(QMainWindow):
         self.show_page("patients")
         self.patients.when_built(lambda page: page.file_lesion(quick))
 
-    def _build_patients(self, kind: "type[WorkspacePage]") -> "WorkspacePage":
+    def _build_patients(self, kind: type[WorkspacePage]) -> WorkspacePage:
         page = kind(self._preferences, self.model, self.registry)
         page.session_changed.connect(self._follow_session)
         self._set_menus("patients", page.menus)
@@ -233,7 +233,7 @@ class MainWindow(QMainWindow):
         if self.models.content:
             self.models.content.set_session(session)
 
-    def _build_registry(self, kind: "type[RegistryPage]") -> "RegistryPage":
+    def _build_registry(self, kind: type[RegistryPage]) -> RegistryPage:
         page = kind()
         if self.registry.registry is not None:
             page.show_registry(self.registry.registry)
@@ -249,7 +249,7 @@ class MainWindow(QMainWindow):
         elif page is not None and registry is not None and page.registry is not registry:
             page.show_registry(registry)
 
-    def _build_models(self, kind: "type[ModelsPage]") -> "ModelsPage":
+    def _build_models(self, kind: type[ModelsPage]) -> ModelsPage:
         page = kind(self.model)
         if self.patients.content and self.patients.content.desk:
             page.set_session(self.patients.content.desk.session)

@@ -85,7 +85,7 @@ class StudyPage(QWidget):
         self.set_registry(None)
 
     @property
-    def view(self) -> "ContentsView | None":
+    def view(self) -> ContentsView | None:
         return self._views.get(self.shown.key)
 
     def set_registry(self, registry: Registry | None) -> None:
@@ -124,7 +124,7 @@ class StudyPage(QWidget):
         assert self._registry is not None
         return partial(diagnosed_between, self._registry, self.first_year.key, self.last_year.key)
 
-    def _show(self, contents: "Contents") -> None:
+    def _show(self, contents: Contents) -> None:
         from ui.study.contents_view import ContentsView
 
         self._finished.pop(contents.title, None)

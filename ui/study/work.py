@@ -18,12 +18,12 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Finished:
-    contents: "Contents"
-    fitted: "SavedStudy | None" = None
+    contents: Contents
+    fitted: SavedStudy | None = None
 
 
 def study(
-    registry: "Registry", plan: "Plan", progress: Progress, publish: Callable[["Contents"], None]
+    registry: Registry, plan: Plan, progress: Progress, publish: Callable[[Contents], None]
 ) -> Finished:
     from dermdesk.registry.study.run import run_study
     from dermdesk.reports.study.contents import study_contents
@@ -32,7 +32,7 @@ def study(
     return Finished(study_contents(found), found.fitted)
 
 
-def validation(path: Path, registry: "Registry", plan: "Plan") -> Finished:
+def validation(path: Path, registry: Registry, plan: Plan) -> Finished:
     from dermdesk.registry.study.external import validate
     from dermdesk.registry.study.saved import read_saved_study
     from dermdesk.reports.study.contents import validation_contents
@@ -40,13 +40,13 @@ def validation(path: Path, registry: "Registry", plan: "Plan") -> Finished:
     return Finished(validation_contents(validate(read_saved_study(path), registry, plan)))
 
 
-def pdf(contents: "Contents") -> "Pdf":
+def pdf(contents: Contents) -> Pdf:
     from dermdesk.reports.study.pdf import study_pdf
 
     return study_pdf(contents)
 
 
-def save_workbook(contents: "Contents", path: Path) -> None:
+def save_workbook(contents: Contents, path: Path) -> None:
     from dermdesk.reports.study.workbook import study_workbook
 
     write_output(path, study_workbook(contents))

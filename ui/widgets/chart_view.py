@@ -128,7 +128,7 @@ class _Swatch(QWidget):
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             if isinstance(mark, Boxes):
-                painter.fillRect(8, 2, 14, 10, _colour(mark.tone, float(np.max(mark.strength))))
+                painter.fillRect(8, 2, 14, 10, _colour(mark.tone, mark.strongest))
                 return
             painter.setPen(_pen(mark))
             if isinstance(mark, Line):

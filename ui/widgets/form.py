@@ -2,7 +2,7 @@
 
 import datetime as dt
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 from PySide6.QtCore import QDate, Qt
 from PySide6.QtGui import QWheelEvent
@@ -15,8 +15,6 @@ from ui.widgets.layout import STRETCH, column, row
 from ui.widgets.notices import Banner
 from ui.widgets.text import Label
 
-Field = TypeVar("Field", bound=QWidget)
-
 
 class Form(QFormLayout):
     def __init__(self) -> None:
@@ -25,7 +23,7 @@ class Form(QFormLayout):
         self.setVerticalSpacing(8)
         self.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
 
-    def add(self, label: str, field: Field, layout: QLayout | None = None) -> Field:
+    def add[Field: QWidget](self, label: str, field: Field, layout: QLayout | None = None) -> Field:
         """`layout` is a row that holds the field and what stands beside it."""
         if label:
             field.setAccessibleName(label)

@@ -1,7 +1,5 @@
 """Rows, columns and cards, with the window's spacing."""
 
-from typing import TypeVar
-
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QBoxLayout,
@@ -19,7 +17,6 @@ PAGE_MARGIN = 14
 STRETCH = None
 
 Item = QWidget | QLayout | None
-Box = TypeVar("Box", bound=QBoxLayout)
 
 
 def row(*items: Item, spacing: int = 8, margin: int = 0, grow: Item = None) -> QHBoxLayout:
@@ -31,7 +28,9 @@ def column(*items: Item, spacing: int = 8, margin: int = 0, grow: Item = None) -
     return _fill(QVBoxLayout(), items, spacing, margin, grow)
 
 
-def _fill(box: Box, items: tuple[Item, ...], spacing: int, margin: int, grow: Item) -> Box:
+def _fill[Box: QBoxLayout](
+    box: Box, items: tuple[Item, ...], spacing: int, margin: int, grow: Item
+) -> Box:
     box.setSpacing(spacing)
     box.setContentsMargins(margin, margin, margin, margin)
     for item in items:

@@ -1,7 +1,6 @@
 """A page that is built when first needed, so that the window starts at once."""
 
 from collections.abc import Callable
-from typing import Generic, TypeVar
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
@@ -9,10 +8,8 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 from ui.tasks import TaskRunner
 from ui.widgets.notices import EmptyState
 
-Content = TypeVar("Content", bound=QWidget)
 
-
-class LazyPage(QStackedWidget, Generic[Content]):
+class LazyPage[Content: QWidget](QStackedWidget):
     """`load` only imports, off the window's thread. `build` then makes the content from that."""
 
     built = Signal()

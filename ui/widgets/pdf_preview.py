@@ -33,10 +33,10 @@ _pdfium = threading.Lock()
 
 def preview_pdf(
     parent: QWidget,
-    build: Callable[[Progress], "Pdf"],
+    build: Callable[[Progress], Pdf],
     file_name: str,
     before_export: Callable[[], object] | None = None,
-) -> "PdfPreview":
+) -> PdfPreview:
     """`build` runs off the window's thread, and so does `before_export`, at each save or print."""
     preview = PdfPreview(parent, build, file_name, before_export)
     preview.open()
@@ -47,7 +47,7 @@ class PdfPreview(QDialog):
     def __init__(
         self,
         parent: QWidget,
-        build: Callable[[Progress], "Pdf"],
+        build: Callable[[Progress], Pdf],
         file_name: str,
         before_export: Callable[[], object] | None,
     ) -> None:
@@ -89,7 +89,7 @@ class PdfPreview(QDialog):
 
         width = round(PAGE_WIDTH * self.devicePixelRatioF())
 
-        def prepare(progress: Progress, publish: Callable[["Pdf | QImage"], None]) -> None:
+        def prepare(progress: Progress, publish: Callable[[Pdf | QImage], None]) -> None:
             pdf = build(progress)
             publish(pdf)
             for page in _render(pdf.data, width, progress):
@@ -97,7 +97,7 @@ class PdfPreview(QDialog):
 
         self._runner.stream(prepare, self._show, lambda _: None, self._give_up)
 
-    def _show(self, part: "Pdf | QImage") -> None:
+    def _show(self, part: Pdf | QImage) -> None:
         if isinstance(part, QImage):
             part.setDevicePixelRatio(self.devicePixelRatioF())
             sheet = QLabel(pixmap=QPixmap.fromImage(part))
@@ -143,7 +143,7 @@ class PdfPreview(QDialog):
         self._printing.start(send, lambda _: self._status.setText("Sent to the printer"))
 
 
-def print_pages(data: bytes, printer: "QPrinter", progress: Progress) -> None:
+def print_pages(data: bytes, printer: QPrinter, progress: Progress) -> None:
     paper = printer.paperRect(printer.Unit.DevicePixel)
     width = round(paper.width() * PRINT_DPI / printer.resolution())
     wanted = printer.pageRanges()

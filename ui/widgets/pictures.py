@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from PIL import Image
 
 
-def to_qimage(image: "Image.Image") -> QImage:
+def to_qimage(image: Image.Image) -> QImage:
     """Safe off the window's thread, where a large picture should be converted."""
     if image.mode == "RGBA":
         source, fast = QImage.Format.Format_RGBA8888, QImage.Format.Format_ARGB32_Premultiplied

@@ -112,7 +112,7 @@ class Desk(QWidget):
             self.arrivals.take(sources)
             self.directory.show_unfiled()
 
-    def file_lesion(self, quick: "QuickAnalysis") -> None:
+    def file_lesion(self, quick: QuickAnalysis) -> None:
         pair, analysis = quick.pair, quick.view.analysis
         assert pair and analysis
 

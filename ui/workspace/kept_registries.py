@@ -80,7 +80,7 @@ class KeptRegistries(QObject):
     def _open(self, stored: StoredRegistry) -> None:
         self._loading.start(lambda _: self._stored.load(stored.id), self._use)
 
-    def _use(self, registry: "Registry | None") -> None:
+    def _use(self, registry: Registry | None) -> None:
         self._kept = registry
         self._active.set_registry(registry)
 

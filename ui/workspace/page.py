@@ -109,7 +109,7 @@ class WorkspacePage(QStackedWidget):
         self.setCurrentWidget(self._preparing)
         self._runner.start(prepare, show, give_up)
 
-    def file_lesion(self, quick: "QuickAnalysis") -> None:
+    def file_lesion(self, quick: QuickAnalysis) -> None:
         """Now, or as soon as a workspace has been unlocked."""
         if self.desk:
             self.desk.file_lesion(quick)

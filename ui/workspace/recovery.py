@@ -56,7 +56,7 @@ class RecoveryKeyDialog(QDialog):
     def print_key(self) -> None:
         key, folder = self.key.text(), self._folder
 
-        def build(_: Progress) -> "Pdf":
+        def build(_: Progress) -> Pdf:
             from dermdesk.reports.document import render
             from dermdesk.reports.text import HEADING, TITLE, Text
 

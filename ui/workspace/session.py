@@ -1,7 +1,7 @@
 """What every view of an unlocked workspace is given."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
@@ -13,8 +13,6 @@ from ui.tasks import TaskRunner
 if TYPE_CHECKING:
     from dermdesk.workspace.bin import Kind
     from dermdesk.workspace.workspace import Workspace
-
-Result = TypeVar("Result")
 
 
 class Session(QObject):
@@ -32,14 +30,14 @@ class Session(QObject):
     deleted = Signal(list)
 
     def __init__(
-        self, owner: QWidget, workspace: "Workspace", model: ActiveModel, registry: ActiveRegistry
+        self, owner: QWidget, workspace: Workspace, model: ActiveModel, registry: ActiveRegistry
     ) -> None:
         super().__init__(owner)
         self.workspace, self.model, self.registry = workspace, model, registry
         self._runner = TaskRunner(owner)
         self._begun = self._settled = 0
 
-    def save(
+    def save[Result](
         self, change: Callable[[], Result], on_done: Callable[[Result], object] | None = None
     ) -> None:
         """Store a short change, after those before it.
@@ -55,7 +53,7 @@ class Session(QObject):
         self._begun += 1
         self._runner.save(change, done, self._settle)
 
-    def delete(self, kind: "Kind", *record_ids: int) -> None:
+    def delete(self, kind: Kind, *record_ids: int) -> None:
         """Move records to the bin, and offer to undo it."""
         to_bin = self.workspace.bin.delete
         self.save(lambda: [to_bin(kind, each) for each in record_ids], self.deleted.emit)
@@ -65,13 +63,15 @@ class Session(QObject):
         if self._settled == self._begun:
             self.changed.emit()
 
-    def if_still_current(self, show: Callable[[Result], object]) -> Callable[[Result], object]:
+    def if_still_current[Result](
+        self, show: Callable[[Result], object]
+    ) -> Callable[[Result], object]:
         """Wrap the handler of a read that starts now. If a change overtakes the read, its result
         would undo that change on screen, so it is dropped: `changed` follows in any case."""
         settled = self._settled
         return lambda result: show(result) if self._begun == settled else None
 
-    def after_change(self, then: Callable[[Result], object]) -> Callable[[Result], None]:
+    def after_change[Result](self, then: Callable[[Result], object]) -> Callable[[Result], None]:
         """Wrap the handler of a change that a dialog has stored by itself."""
 
         def done(result: Result) -> None:

@@ -36,7 +36,7 @@ class ColumnMap:
         same = (c for name, c in self.columns.items() if _plain(name) == _plain(column))
         return self.columns.get(column) or next(same, None)
 
-    def with_choice(self, column: str, choice: Choice) -> "ColumnMap":
+    def with_choice(self, column: str, choice: Choice) -> ColumnMap:
         return replace(self, columns={**self.columns, column: choice})
 
     def to_json(self) -> str:

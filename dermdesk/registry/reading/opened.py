@@ -22,7 +22,7 @@ class OpenedFile:
     imported: Import
     accounts: list[ColumnAccount]
 
-    def with_map(self, column_map: ColumnMap) -> "OpenedFile":
+    def with_map(self, column_map: ColumnMap) -> OpenedFile:
         imported = _answerable(import_sheets(self.sheets, self.path.name, column_map))
         return replace(self, imported=imported, accounts=column_accounts(imported))
 

@@ -21,7 +21,7 @@ class Features:
     discrete: list[int]
 
     @classmethod
-    def of(cls, profile: Profile, patients: Cohort) -> "Features":
+    def of(cls, profile: Profile, patients: Cohort) -> Features:
         names = tuple(INDEX_NAMES) if patients.blood.keys else ("hai",)
         indices = np.stack([getattr(profile, name) for name in names], axis=-1)
         clinical = patients.clinical

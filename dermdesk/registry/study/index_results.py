@@ -71,10 +71,10 @@ class Conformal:
     single_negative: float
 
     @classmethod
-    def of(cls, outcome: np.ndarray, sets: np.ndarray) -> "Conformal":
+    def of(cls, outcome: np.ndarray, sets: np.ndarray) -> Conformal:
         covered, single = np.where(outcome == 1, sets[:, 1], sets[:, 0]), sets.sum(1) == 1
         groups = np.ones(len(outcome), bool), outcome == 1, outcome == 0
-        everyone, positive, negative = (wilson(covered[g].sum(), g.sum()) for g in groups)
+        everyone, positive, negative = (wilson(covered[g].sum(), int(g.sum())) for g in groups)
         singles = (float(single[group].mean()) for group in groups)
         return cls(everyone, positive, negative, float(sets.sum(1).mean()), *singles)
 

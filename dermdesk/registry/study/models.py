@@ -44,7 +44,7 @@ class Comparison:
     # The mean over repeats, for the models that had repeated k-fold.
     kfold_auc: dict[str, float] = field(default_factory=dict)
 
-    def joined(self, other: "Comparison") -> "Comparison":
+    def joined(self, other: Comparison) -> Comparison:
         both = other.performance | self.performance
         ordered = {key: both[key] for key in MODEL_NAMES if key in both}
         return Comparison(ordered, other.kfold_auc | self.kfold_auc)
