@@ -35,7 +35,8 @@ class Engine:
     ) -> None:
         """`encoder` names the float or the int8 graph among the bundle's `files`."""
         # Views side by side use the cores better than each view spread over all of them.
-        workers = min(usable_cores(), views + 1 if views > 1 else 1)
+        # With a thread for each, three passes keep two cores busy to the end.
+        workers = views + 1 if views > 1 else 1
         threads = max(1, min(8, usable_cores() // workers))
         self._pool = ThreadPoolExecutor(workers, thread_name_prefix="inference")
         names = [encoder, HEADS, *(files & {CLINICAL_ENCODER})]
