@@ -15,8 +15,8 @@ from dermdesk.inference.card import model_card
 from dermdesk.locations import MODELS
 from tests.training.spots import spot
 
-# A tiny trial bundle in format 1, from synthetic photos. Every later version must read it.
-FORMAT_1 = Path(__file__).with_name("format-1")
+# A tiny trial bundle in each format, from synthetic photos. Every later version must read them.
+FORMAT_1, FORMAT_2 = (Path(__file__).with_name(f"format-{number}") for number in (1, 2))
 
 
 @pytest.fixture
@@ -29,9 +29,12 @@ def edit(bundle, **changes):
     (bundle / MANIFEST).write_text(json.dumps(content | changes))
 
 
-def test_a_format_1_bundle_opens_whole(changed):
-    model = Analyzer(FORMAT_1)
-    assert model.model.sha256 == json.loads((FORMAT_1 / MANIFEST).read_text())["sha256"]
+@pytest.mark.parametrize("quantised", [True, False])
+@pytest.mark.parametrize("folder", [FORMAT_1, FORMAT_2], ids=["1", "2"])
+def test_a_bundle_of_each_format_opens_whole(folder, quantised, changed):
+    model, stored = Analyzer(folder, quantised=quantised), (folder / MANIFEST).read_text()
+    assert model.model.sha256 == json.loads(stored)["sha256"]
+    assert json.loads(model.bundle.manifest.to_json()) == json.loads(stored)
     photo = changed(spot(np.random.default_rng(0), melanoma=True, blue=True))
     assert len(model.analyze(photo).prediction.criteria) == 7
 
@@ -53,6 +56,13 @@ def test_a_changed_or_unknown_bundle_is_refused(bundle, damage, message):
     damage(bundle)
     with pytest.raises(InputError, match=message):
         Analyzer(bundle)
+
+
+def test_changed_shared_weights_are_refused(tmp_path):
+    shutil.copytree(FORMAT_2, folder := tmp_path / "bundle")
+    (weights := folder / "encoder.weights").write_bytes(weights.read_bytes()[::-1])
+    with pytest.raises(InputError, match=r"encoder\.weights does not match"):
+        Analyzer(folder)
 
 
 def test_a_trial_is_used_only_when_it_is_named(monkeypatch):
