@@ -35,7 +35,7 @@ def first(clinic, tiny, tmp_path_factory):
 def second(first, clinic, tiny, tmp_path_factory):
     run = Run(tmp_path_factory.mktemp("second"))
     settings = tiny("convnext", *QUICK, f"partner={first.folder}")
-    fit_recipe(read_recipe("convnext", settings), clinic, run)
+    fit_recipe(read_recipe("ensemble", settings), clinic, run)
     return run
 
 
@@ -84,7 +84,7 @@ def test_a_bundle_is_out_of_date_when_its_partner_has_trained_on(analyzer, first
     ],
 )
 def test_a_run_with_other_outputs_is_refused(role, setting, message, first, clinic, tiny, tmp_path):
-    recipe = read_recipe("convnext", tiny("convnext", f"{role}={first.folder}", setting))
+    recipe = read_recipe("ensemble", tiny("convnext", f"{role}={first.folder}", setting))
     with pytest.raises(InputError, match=message):
         fit_recipe(recipe, clinic, Run(tmp_path))
 

@@ -26,7 +26,9 @@ QUICK = "augmentation=flips", "average_steps=1"
 @pytest.fixture(scope="module")
 def teacher(clinic, tiny, tmp_path_factory):
     run = Run(tmp_path_factory.mktemp("teacher"))
-    start.fit_recipe(read_recipe("convnext", tiny("convnext", *QUICK, "epochs=4")), clinic, run)
+    start.fit_recipe(
+        read_recipe("teacher-convnext", tiny("convnext", *QUICK, "epochs=4")), clinic, run
+    )
     return run
 
 
@@ -48,7 +50,7 @@ def student(teacher, clinic, tiny, tmp_path_factory):
     settings = tiny("transformers", *QUICK, "epochs=5", "balance=0", f"teacher={teacher.folder}")
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(start, "recipe_cases", untold)
-        start.fit_recipe(read_recipe("shipped", settings), clinic, run)
+        start.fit_recipe(read_recipe("student", settings), clinic, run)
     return run
 
 

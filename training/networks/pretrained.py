@@ -100,6 +100,11 @@ class ConvNeXt(Encoder):
     def __init__(self, model: Any, recipe: Recipe) -> None:
         super().__init__()
         self.stem, self.stages, self.norm = model.stem, model.stages, model.head.norm
+        # The last block holds a sixth of the weights. The shipped model has none.
+        del self.stages[-1].blocks[-1]
+        for layer in self.repeated_layers():
+            # On a CPU, these few weights' gradients would take a quarter of each step.
+            layer.get_submodule("conv_dw").requires_grad_(False)
         self.field = RoundField(recipe.photo_size, self._PATCH) if recipe.round_field else None
         self.channels = [stage["num_chs"] for stage in model.feature_info[-STAGES:]]
         self.summary_size = 2 * sum(self.channels)
