@@ -13,7 +13,7 @@ _BLACK = 40
 _SURVEY_SIDE = 256
 # A row or column belongs to the border when less than this share of it is lit.
 _LIT_SHARE = 0.12
-_NEARLY_SQUARE, _SHAPE_SIDE = 1.05, 32
+_NEARLY_SQUARE = 1.05
 
 
 @dataclass(frozen=True)
@@ -22,18 +22,22 @@ class Framing:
 
     photo_size: tuple[int, int]
     box: tuple[int, int, int, int]
-    turned: bool = False
 
     @property
     def size(self) -> tuple[int, int]:
         left, top, right, bottom = self.box
         return right - left, bottom - top
 
+    @property
+    def portrait(self) -> bool:
+        # One pixel more of a round field must not turn it.
+        return self.size[1] > _NEARLY_SQUARE * self.size[0]
+
     def apply(self, image: Image.Image, size: tuple[int, int]) -> NDArray[np.uint8]:
         """The framed pixels at `size`, long side across."""
         # Resizing with a box would blend the black outside it into the edges.
         framed = image.crop(self.box)
-        if self.turned:
+        if self.portrait:
             # Turned first: resizing rounds between its two passes, so their order shows.
             framed = framed.transpose(Image.Transpose.TRANSPOSE)
         return np.asarray(framed.resize(size, Image.Resampling.BICUBIC))
@@ -43,7 +47,7 @@ class Framing:
         scale = side / max(self.photo_size)
         width, height = (max(1, round(length * scale)) for length in self.photo_size)
         left, top, right, bottom = (round(edge * scale) for edge in self.box)
-        framed = Image.fromarray(np.ascontiguousarray(values.T if self.turned else values))
+        framed = Image.fromarray(np.ascontiguousarray(values.T if self.portrait else values))
         size = max(1, right - left), max(1, bottom - top)
         whole = Image.new("F", (width, height))
         whole.paste(framed.resize(size, Image.Resampling.BILINEAR), (left, top))
@@ -56,23 +60,7 @@ def frame(image: Image.Image) -> Framing:
     # Each edge is found to the pixel: a sliver of black left in would move the result.
     left, right = _lit_span(_lit(image.reduce((1, step))).mean(axis=0))
     top, bottom = _lit_span(_lit(image.reduce((step, 1))).mean(axis=1))
-    box = left, top, right, bottom
-    return Framing(image.size, box, _upright(image, box))
-
-
-def _upright(image: Image.Image, box: tuple[int, int, int, int]) -> bool:
-    """Whether the field is taller than wide or, if it is nearly square, the dark part of it is.
-
-    A quarter turn then gives the same input, and one pixel more of a round field changes nothing.
-    """
-    width, height = box[2] - box[0], box[3] - box[1]
-    if max(width, height) > _NEARLY_SQUARE * min(width, height):
-        return height > width
-    green = image.getchannel("G").crop(box).convert("F")
-    light = np.asarray(green.resize((_SHAPE_SIDE, _SHAPE_SIDE), Image.Resampling.BILINEAR))
-    y, x = np.meshgrid(*[np.linspace(-1, 1, _SHAPE_SIDE)] * 2, indexing="ij")
-    weights = (x**2 - y**2) * (0.8 - x**2 - y**2).clip(min=0)
-    return bool(((light - light.mean()) * weights).sum() > 0)
+    return Framing(image.size, (left, top, right, bottom))
 
 
 def _lit(image: Image.Image) -> NDArray[np.bool_]:

@@ -36,14 +36,8 @@ def test_a_map_of_the_input_lands_where_the_photo_shows_it(landscape, x, y):
     assert np.abs(restored - np.argwhere(np.asarray(photo)[..., 0] == 80).mean(axis=0)).max() < 2
 
 
-@given(st.integers(40, 120), st.integers(10, 60), st.integers(-3, 3))
-def test_a_square_photo_is_turned_by_its_lesion_and_not_by_a_pixel_more(across, longer, more):
-    tall = Image.new("RGB", (400, 400 + more), SKIN)
-    box = 200 - across, 200 - across - longer, 200 + across, 200 + across + longer
-    ImageDraw.Draw(tall).ellipse(box, (80, 50, 40))
-    wide = tall.transpose(Image.TRANSPOSE)
-    assert frame(tall).turned and not frame(wide).turned
-    assert np.array_equal(*(frame(own).apply(own, (56, 42)) for own in (wide, tall)))
+def test_a_pixel_more_or_less_does_not_turn_a_square_photo():
+    assert not any(frame(Image.new("RGB", (400, h), SKIN)).portrait for h in (399, 400, 401))
 
 
 def test_a_portrait_photo_gives_the_very_pixels_of_its_landscape():
