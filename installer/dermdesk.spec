@@ -1,8 +1,10 @@
 # PyInstaller's recipe, run by installer/build.py. It freezes the CPU flavour.
+import _ssl
 import re
 import sys
 from pathlib import Path
 
+from PyInstaller.depend.bindepend import get_imports
 from PyInstaller.utils.hooks import collect_data_files, copy_metadata
 
 ROOT = Path(SPECPATH).parent
@@ -33,6 +35,11 @@ analysis = Analysis(
     excludes=["tkinter", "training", "torch", "readline"],
 )
 analysis.binaries = [entry for entry in analysis.binaries if not GPU_ONLY.search(entry[0])]
+# Python may bring a newer OpenSSL than the system's. With the older one, hashlib has no scrypt.
+openssl = dict(get_imports(_ssl.__file__)) if hasattr(_ssl, "__file__") else {}
+analysis.binaries = [
+    (name, openssl.get(name) or path, kind) for name, path, kind in analysis.binaries
+]
 analysis.datas = [entry for entry in analysis.datas if not GPU_ONLY.search(entry[0])]
 
 # On Windows a program has a console or has none, so the window gets a program of its own.
