@@ -77,9 +77,8 @@ def nvidia_driver() -> int | None:
     return int(version[1]) if version and answer.returncode == 0 else None
 
 
-def interpreter() -> list[str]:
-    """The Python in .python-version. ONNX Runtime and SQLCipher have no build for a newer one."""
-    wanted = (ROOT / ".python-version").read_text().strip()
+def interpreter(wanted: str) -> list[str]:
+    """That very version: ONNX Runtime and SQLCipher have no build for a newer one."""
     if "{}.{}".format(*sys.version_info) == wanted:
         return [sys.executable]
     for command in [f"python{wanted}"], ["py", f"-{wanted}"]:
@@ -103,7 +102,9 @@ def install(environment: Path, extras: set[str]) -> None:
 
     say("Setting DermDesk up. This needs the network once, and takes a few minutes.")
     usable = not moved and python.exists() and program(environment, "pip").exists()
-    if not (usable or succeeds(*interpreter(), "-m", "venv", "--clear", environment)):
+    if not (
+        usable or succeeds(*interpreter(place["python"]), "-m", "venv", "--clear", environment)
+    ):
         sys.exit("No environment could be made. On Debian or Ubuntu, install python3-venv.")
     extras = extras | set(done.get("extras", ()))
     steps = [["-e", f"{ROOT}[{','.join(sorted(extras))}]" if extras else str(ROOT)]]

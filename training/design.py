@@ -50,14 +50,17 @@ class Design:
         """Equal for two networks that answer the same questions."""
         return set(self.recipe.heads), self.recipe.clinical, self.space.labels, self.space.classes
 
-    def check_partner(self) -> None:
-        if not self.recipe.partner:
-            return
-        other = Design.of(Run(Path(self.recipe.partner)))
-        if self.outputs != other.outputs or self.recipe.clinical == "separate":
+    def check_other_runs(self) -> None:
+        recipe = self.recipe
+        for role, folder in ("partner", recipe.partner), ("teacher", recipe.teacher):
+            if folder and Design.of(Run(Path(folder))).outputs != self.outputs:
+                raise InputError(
+                    f"The run in {folder} cannot be a {role}. Both need the same heads, labels, "
+                    "classes and 'clinical' setting."
+                )
+        if recipe.partner and recipe.clinical == "separate":
             raise InputError(
-                f"The run in {self.recipe.partner} cannot be a partner. Both need the same heads, "
-                "labels, classes and 'clinical' setting, which cannot be \"separate\"."
+                f"The run in {recipe.partner} cannot be a partner while 'clinical' is \"separate\"."
             )
 
     @property

@@ -5,13 +5,13 @@ from torch import Tensor
 from torch.nn import functional
 
 from training.networks.encoders import resized
+from training.networks.network import CLASSIFIERS
 from training.photos import Batch
 
 # The weights of the side tasks, against 1 for the class, each label and the checklist's diagnosis.
 _CLINICAL, _TYPICAL, _EXTRAS, _MASK, _DRIFT = 0.5, 0.5, 1 / 3, 0.5, 12.0
 # The weights of a teacher's classes, labels and features, and what its logits are divided by.
 _TAUGHT_CLASS, _TAUGHT_LABEL, _TAUGHT_FEATURES, _TEMPERATURE = 2.0, 0.7, 2.0, 2.0
-_CLASSIFIERS = ("classes", "probe_classes")
 
 
 def _mean(losses: Tensor, known: Tensor) -> Tensor:
@@ -44,7 +44,7 @@ def total_loss(
     """`batch` also holds each case's `log_prior`."""
     outputs = {key: value.float() for key, value in outputs.items()}
     parts = []
-    classifiers = [key for key in _CLASSIFIERS if key in outputs]
+    classifiers = [key for key in CLASSIFIERS if key in outputs]
     for prefix in ("", "clinical_"):
         for key in (prefix + key for key in classifiers if prefix + key in outputs):
             known = (batch["class"] >= 0) & (batch["has_clinical"] if prefix else True)
@@ -77,7 +77,7 @@ def taught_loss(outputs: dict[str, Tensor], taught: dict[str, Tensor], batch: Ba
     )
     parts = [_TAUGHT_FEATURES * unexplained(outputs["features"], taught["features"])]
     for prefix, weight in (("", 1.0), ("clinical_", _CLINICAL)):
-        keys = [prefix + key for key in _CLASSIFIERS if prefix + key in soft]
+        keys = [prefix + key for key in CLASSIFIERS if prefix + key in soft]
         for key in keys:
             shares = wanted[f"{prefix}classes"].softmax(dim=1)
             gaps = functional.kl_div(soft[key].log_softmax(dim=1), shares, reduction="none").sum(1)

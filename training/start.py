@@ -19,9 +19,9 @@ def fit_recipe(recipe: Recipe, data: Path, run: Run) -> None:
     every_case = recipe_cases(recipe, data)
     cases = [case for case in every_case if case.split != "test"]
     design = Design.plan(recipe, cases)
-    design.check_partner()
+    design.check_other_runs()
     network = untrained_network(design)
-    teacher = Teacher(design) if recipe.teacher else None
+    teacher = Teacher(recipe) if recipe.teacher else None
     with claim_hardware() as hardware:
         if hardware.rank == 0:
             run.begin(recipe, data, data_checksums(every_case))

@@ -5,12 +5,12 @@ from pathlib import Path
 import torch
 from torch import Tensor, nn
 
-from dermdesk.errors import InputError
-from training.design import Design, trained_network
+from training.design import trained_network
 from training.networks.encoders import resized
-from training.networks.ensemble import Resize
+from training.networks.ensemble import Resize, averaged
 from training.networks.network import Network, answers
 from training.photos import Batch
+from training.recipe import Recipe
 from training.run import Run
 
 _LOGITS = ("labels", "classes", "clinical_classes")
@@ -21,15 +21,9 @@ _BLENDED = 1 / 3
 class Teacher(nn.Module):
     """The networks of the run that a recipe names as its teacher, and of that run's partners."""
 
-    def __init__(self, student: Design) -> None:
+    def __init__(self, recipe: Recipe) -> None:
         super().__init__()
-        recipe = student.recipe
         runs = Run(Path(recipe.teacher)).members
-        if Design.of(runs[-1]).outputs != student.outputs:
-            raise InputError(
-                f"The run in {recipe.teacher} cannot be a teacher. Both need the same heads, "
-                "labels, classes and 'clinical' setting."
-            )
         self.networks: list[Network] = [trained_network(run) for run in runs]
         self.members = nn.ModuleList(self.networks).requires_grad_(False)
         self.resizes = nn.ModuleList(
@@ -46,11 +40,7 @@ class Teacher(nn.Module):
             outputs = network(shown)
             found.append(answers(outputs))
             maps.append(outputs["features"])
-        logits = {
-            key: torch.stack([own[key] for own in found]).mean(dim=0)
-            for key in _LOGITS
-            if key in found[0]
-        }
+        logits = {key: averaged([own[key] for own in found]) for key in _LOGITS if key in found[0]}
         return logits | {"features": torch.cat([resized(own, maps[0]) for own in maps], dim=1)}
 
 

@@ -51,7 +51,7 @@ def tiny(tmp_path_factory):
     small = (
         "sources={clinic=1.0} label_embedding=one-hot width=16 attention_grid=2 pyramid_width=8 "
         "batch_size=16 epochs=2 epoch_samples=0 learning_rate=3e-3 encoder_learning_rate=1e-3 "
-        'start_from="" partner="" teacher="" frozen_blocks=0 compile=false twin_every=0'
+        'start_from="" partner="" teacher="" frozen_blocks=0 compile=false'
     )
     return lambda kind, *more: [*small.split(), *encoders[kind], *more]
 

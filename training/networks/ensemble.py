@@ -65,7 +65,7 @@ class Ensemble(nn.Module):
             outputs = member.read(own, resize(photos), close_up, second, has_clinical)
             found.append(answers(outputs))
         return {
-            key: first if key == "field" else _mean([own[key] for own in found])
+            key: first if key == "field" else averaged([own[key] for own in found])
             for key, first in found[0].items()
         }
 
@@ -92,7 +92,7 @@ class Resize(nn.Module):
         return (self.columns @ (self.rows @ planes).mT).permute(0, 3, 2, 1)
 
 
-def _mean(outputs: list[Tensor]) -> Tensor:
+def averaged(outputs: list[Tensor]) -> Tensor:
     first, *others = outputs
     if first.ndim > 2:
         others = [

@@ -16,6 +16,8 @@ from training.recipe import Recipe
 
 _Reading = tuple[Features, dict[str, Tensor]]
 
+# The outputs of the heads that tell classes apart.
+CLASSIFIERS = ("classes", "probe_classes")
 _ANSWERS = ("labels", "label_maps", "class_maps", "mask", "field")
 
 
@@ -138,7 +140,5 @@ def answers(outputs: dict[str, Tensor]) -> dict[str, Tensor]:
 
 def class_logits(outputs: dict[str, Tensor], prefix: str = "") -> Tensor | None:
     """The mean over the heads that tell classes apart."""
-    found = [
-        outputs[prefix + key] for key in ("classes", "probe_classes") if prefix + key in outputs
-    ]
+    found = [outputs[prefix + key] for key in CLASSIFIERS if prefix + key in outputs]
     return torch.stack(found).float().mean(dim=0) if found else None
