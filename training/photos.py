@@ -17,6 +17,7 @@ from dermdesk.imaging.preprocess import ANALYSIS_SIDE, frame
 from training import augment
 from training.labels import LabelSpace, class_index
 from training.recipe import Recipe
+from training.shelf import Shelf
 
 Batch = dict[str, Tensor]
 _Masked = tuple[NDArray[np.uint8], NDArray[np.uint8] | None]
@@ -44,18 +45,19 @@ class Photos(Dataset[Batch]):
 
     def __init__(self, cases: list[Case], recipe: Recipe, space: LabelSpace) -> None:
         self.cases, self.recipe, self.space = cases, recipe, space
-        self._kept: dict[tuple[Path, bool], _Masked] = {}
-        if recipe.preload and not recipe.max_steps:
-            with ThreadPoolExecutor(torch.get_num_threads()) as pool:
-                list(pool.map(self._preload, cases))
+        held = cases if recipe.preload and not recipe.max_steps else []
+        with ThreadPoolExecutor(torch.get_num_threads()) as pool:
+            self._kept = Shelf({k: v for own in pool.map(self._preload, held) for k, v in own})
 
-    def _preload(self, case: Case) -> None:
+    def _preload(self, case: Case) -> list[tuple[tuple[Path, bool], NDArray[np.uint8]]]:
         moved = case.split == "train" and self.recipe.augmentation == "camera"
-        photos = [(case.dermoscopic, case.mask, case.aspect)]
+        pixels, mask = self._read(case.dermoscopic, case.mask, case.aspect, moved)
+        found = {case.dermoscopic: pixels}
+        if case.mask and mask is not None:
+            found[case.mask] = mask
         if case.clinical and self.recipe.clinical != "none":
-            photos.append((case.clinical, None, None))
-        for path, mask, aspect in photos:
-            self._kept[path, moved] = self._read(path, mask, aspect, moved)
+            found[case.clinical], _ = self._read(case.clinical, None, None, moved)
+        return [((path, moved), own) for path, own in found.items()]
 
     def __getitems__(self, keys: list[tuple[int, int | None]]) -> list[Batch]:
         with ThreadPoolExecutor(torch.get_num_threads()) as pool:
@@ -92,7 +94,9 @@ class Photos(Dataset[Batch]):
         random: np.random.Generator | None,
     ) -> _Masked:
         moved = random is not None and self.recipe.augmentation == "camera"
-        pixels, mask = self._kept.get((path, moved)) or self._read(path, mask_path, aspect, moved)
+        pixels, mask = self._kept.get((path, moved)), self._kept.get((mask_path, moved))
+        if pixels is None:
+            pixels, mask = self._read(path, mask_path, aspect, moved)
         if random is None:
             return pixels, mask
         if moved:
