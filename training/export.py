@@ -23,9 +23,9 @@ from training.calibration.observations import network_input, observe
 from training.design import Design, trained_network
 from training.networks.checklist import WeightedDiagnosis
 from training.networks.ensemble import Ensemble
-from training.networks.network import Network, answers
+from training.networks.network import Network
 from training.onnx_files import save_sharing_weights
-from training.onnx_graphs import write_graphs
+from training.onnx_graphs import torch_answers, write_graphs
 from training.quantise import quantised
 from training.run import Run
 from training.sampling import evenly, recipe_cases, subset
@@ -104,11 +104,7 @@ def check_agreement(
         photo = network_input(case.dermoscopic, size)
         close_up = network_input(case.clinical or cases[-1].dermoscopic, size)
         given = engine.read(*engine.encode(photo, close_up if paired and engine.paired else None))
-        first, second = (torch.tensor(pixels)[None] for pixels in (photo, close_up))
-        encoders = network.encoders()
-        with torch.no_grad():
-            rest: tuple = (encoders[-1](second), second, torch.tensor([paired])) * network.paired
-            expected = answers(network.read(encoders[0](first), first, *rest))
+        expected = torch_answers(network, photo, close_up, paired)
         # One hidden unit at the edge of activity changes the diagnosis map and nothing else.
         for name in given.keys() - {"class_maps"}:
             wanted = expected[name][0].numpy()

@@ -44,6 +44,19 @@ class _HeadsGraph(nn.Module):
         return answers(self.network.read(Features(maps, summary), photo, *second))
 
 
+def torch_answers(
+    network: Ensemble | Network, photo: Pixels, close_up: Pixels, has_clinical: bool
+) -> dict[str, Tensor]:
+    """What the graphs must put out for these photos."""
+    encoders, inputs = network.encoders(), []
+    with torch.no_grad():
+        for encoder, pixels in [(encoders[0], photo), (encoders[-1], close_up)][
+            : 1 + network.paired
+        ]:
+            inputs += [batch := torch.tensor(pixels)[None], *_EncoderGraph(encoder)(batch)]
+        return _HeadsGraph(network)(*inputs, *[torch.tensor([has_clinical])] * network.paired)
+
+
 def write_graphs(network: Ensemble | Network, sample: Pixels, folder: Path) -> onnx.ModelProto:
     """`sample` is a photo at the bundle's size. Gives the first encoder, in full precision."""
     photo = torch.tensor(sample)[None]
@@ -56,13 +69,12 @@ def write_graphs(network: Ensemble | Network, sample: Pixels, folder: Path) -> o
     for name, model in zip((ENCODER, CLINICAL_ENCODER), encoders, strict=False):
         save_graph(model, folder / name)
 
-    inputs, heads = (photo, *features), _HeadsGraph(network)
+    inputs = (photo, *features)
     if network.paired:
         names += [*(f"clinical_{name}" for name in names), "has_clinical"]
         inputs = (*inputs, *(tensor.clone() for tensor in inputs), torch.tensor([True]))
-    with torch.no_grad():
-        outputs = list(heads(*inputs))
-    save_graph(_export(heads, inputs, names, outputs), folder / HEADS)
+    outputs = list(torch_answers(network, sample, sample, has_clinical=True))
+    save_graph(_export(_HeadsGraph(network), inputs, names, outputs), folder / HEADS)
     return encoders[0]
 
 

@@ -1,6 +1,7 @@
 """Distillation: finished networks answer for each photo just as the student is shown it."""
 
 from pathlib import Path
+from typing import cast
 
 import torch
 from torch import Tensor, nn
@@ -24,11 +25,14 @@ class Teacher(nn.Module):
     def __init__(self, recipe: Recipe) -> None:
         super().__init__()
         runs = Run(Path(recipe.teacher)).members
-        self.networks: list[Network] = [trained_network(run) for run in runs]
-        self.members = nn.ModuleList(self.networks).requires_grad_(False)
+        self.members = nn.ModuleList(trained_network(run) for run in runs).requires_grad_(False)
         self.resizes = nn.ModuleList(
             Resize.between(recipe.photo_size, run.recipe.photo_size) for run in runs
         )
+
+    @property
+    def networks(self) -> list[Network]:
+        return cast(list[Network], list(self.members))
 
     def forward(self, batch: Batch) -> dict[str, Tensor]:
         """The mean of the members' logits, and their deepest maps side by side."""
