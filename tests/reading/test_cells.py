@@ -27,7 +27,7 @@ CELLS = {
         4: "IV|iv|4|4.0|Level IV|Clark IV|Ⅳ|nivel 4|Clark's level IV",
         ASIDE: "0|6|VI|III-IV|III/IV|3.5|3-4|IV?|-4|>IV|4.05",
     },
-    "sex": {"female": "F|w|female|weiblich|Femme|mujer|feminin", "male": "M|male|männlich|Homme|varón|bărbat|B"},
+    "sex": {"female": "F|w|female|weiblich|Femme|mujer|feminin|♀", "male": "M|male|männlich|Homme|varón|bărbat|B|♂"},
     "subtype": {
         "nodular": "NM|nodular|Nodular melanoma|noduläres Melanom|nodulaire|melanom nodular|8721/3",
         "superficial_spreading": "SSM|superficial spreading|superfiziell spreitend|MES|à extension superficielle|extensiv în suprafață|8743",

@@ -17,6 +17,9 @@ _ = None
         ("Breslow", "1.234|0.8|12", "breslow_mm", [1.234, 0.8, 12]),
         ("Breslow", ">4|<0.8|≤1|<0.1", "breslow_mm", [4.1, 0.7, 1, 0.05]),
         ("Breslow", "1.5|99|999|-9|4", "breslow_mm", [1.5, _, _, _, 4]),
+        ("Breslow", "0.8|1,2 mm|0.15 cm|800 µm", "breslow_mm", [0.8, 1.2, 1.5, 0.8]),
+        ("Age", "45|6 months|71", "age", [45, 0.5, 71]),
+        ("Ulceration", "+ve|-ve|−VE", "ulceration", [1, 0, 0]),
         ("Breslow (99=unknown)", "85|99", "breslow_mm", [85, _]),
         ("CRP (mg/L)", "12|<5|0.3 mg/dL", "crp_mg_dl", [1.2, 0.25, 0.3]),
         ("CRP", "12 mg/L|0.3 mg/dL", "crp_mg_dl", [1.2, 0.3]),
@@ -201,3 +204,9 @@ def test_repeated_columns_fill_gaps_and_must_agree():
     result = imported(["id|Breslow|Breslow", "a|1|1", "b||2", "c|3|4"])
     assert values(result, "breslow_mm") == [1, 2, _]
     assert [cell.cell for cell in result.set_aside] == ["B4", "C4"]
+
+
+def test_a_bare_number_among_mostly_another_unit_is_asked_about():
+    result = one_column("Breslow", ["0.12 cm", "0.3 cm", "0.2"])
+    assert [reading.column.name for reading in result.questions] == ["Breslow"]
+    assert values(result, "breslow_mm") == pytest.approx([1.2, 3, _])

@@ -7,14 +7,14 @@ from dermdesk.registry.reading.keys import split_key
 
 HEADERS = {
     "id": "Patient ID|patient_id|PatientID|Pat.-Nr.|Patienten-ID|N° patient|Nº paciente|Cod pacient|Nr. crt.|Codice paziente|Case #|ID|Pt No|Study no.|Número de paciente|N.º do doente",
-    "age": "Age|Age (years)|Age at diagnosis|Alter|Alter bei Diagnose|Âge|Edad (años)|Età|Idade|Vârstă|Vârsta (ani)",
+    "age": "Age|Age (years)|Age at diagnosis|Alter|Alter bei Diagnose|Âge|Edad (años)|Età|Idade|Vârstă|Vârsta (ani)|Age at melanoma diagnosis|Age at biopsy|AgeDx|Pt age|Patient's age|Alter des Patienten|Alter zum Zeitpunkt der Diagnose|Age at time of surgery|Edad al diagnóstico|Âge au moment du diagnostic|Vârsta la internare",
     "sex": "Sex|Gender|Geschlecht|Sexe|Sexo|Sesso|Gen|Sex (M/F)|Sex (1=male, 2=female)",
     "site": "Site|Tumour site|Primary site|Anatomical location|Lokalisation|Localisation|Siège|Localización|Sede|Localização|Localizare|Localizarea tumorii",
     "breslow_mm": "Breslow|Breslow thickness (mm)|Breslow depth|breslowThickness|Tumor thickness|Thickness, mm|Tumordicke (mm)|Tumordicke nach Breslow|Épaisseur de Breslow|Indice de Breslow|Espesor de Breslow|Grosor tumoral|Spessore di Breslow|Espessura de Breslow|Indice Breslow (mm)|Grosime Breslow|Bresslow|Depth of invasion (mm)",
     "mitoses_per_mm2": "Mitoses|Mitoses/mm²|Mitotic rate (per mm2)|Mitotic index|No. of mitoses|Mitoserate|Mitosen/mm²|Index mitotique|Índice mitótico|Mitosis por mm2|Indice mitotico|Mitosi/mmq|Nr. mitoze/mm2|Rata mitotică",
     "clark_level": "Clark|Clark's level|Clark level (I-V)|Clark-Level|Niveau de Clark|Nivel de Clark|Livello di Clark|Nível de Clark|Nivel Clark",
-    "ulceration": "Ulceration|Ulcerated?|Ulceration (yes/no)|Ulceration present|Presence of ulceration|Ulzeration (ja/nein)|Ulcération|Ulceración|Ulcerazione|Ulceração|Ulcerație|Ulceraţie (da/nu)|Ulceraþie|Ulcreation",
-    "lvi": "LVI|Lymphovascular invasion|Lympho-vascular invasion|Lymphovaskuläre Invasion|Lymphgefäßinvasion|Gefäßinvasion|Emboles vasculaires|Invasion lymphovasculaire|Invasión linfovascular|Invasione linfovascolare|Invasão angiolinfática|Invazie limfovasculară|Invazie limfo-vasculara",
+    "ulceration": "Ulceration|Ulcerated?|Ulceration (yes/no)|Ulceration present|Presence of ulceration|Ulzeration (ja/nein)|Ulcération|Ulceración|Ulcerazione|Ulceração|Ulcerație|Ulceraţie (da/nu)|Ulceraþie|Ulcreation|Ulceration yes/no/unknown|Ulceration (if known)",
+    "lvi": "LVI|Lymphovascular invasion|Lympho-vascular invasion|Lymphovaskuläre Invasion|Lymphgefäßinvasion|Gefäßinvasion|Emboles vasculaires|Invasion lymphovasculaire|Invasión linfovascular|Invasione linfovascolare|Invasão angiolinfática|Invazie limfovasculară|Invazie limfo-vasculara|Lymphovascular invasion (yes/no/not reported)",
     "vgp": "VGP|Vertical growth phase|Growth phase|Vertikale Wachstumsphase|Phase de croissance verticale|Fase de crecimiento vertical|Fase di crescita verticale|Fase de crescimento vertical|Faza de creștere verticală|Creștere verticală",
     "subtype": "Subtype|Histological subtype|Melanoma type|Histologischer Subtyp|Melanomtyp|Type histologique|Sous-type|Subtipo histológico|Istotipo|Tipo histológico|Tip histopatologic",
     "satellitosis": "Satellitosis|Microsatellites|Satellite/in-transit metastasis|In-transit mets|Satellitenmetastasen|Nodules satellites|Satelitosis|Satellitosi|Satelitose|Satelitoză|Metastaze în tranzit",
@@ -55,6 +55,18 @@ ABOUT_SOMETHING_ELSE = (
     "Lymphocytic infiltrate|Tumor-infiltrating lymphocytes|Infiltrat limfocitar|CA 19-9"
 )
 
+# A field's name in a header that gives it to another person, disease, tumour, event or question.
+NOT_THE_FIELD = {
+    "Sex|Age|Breslow": "{} of mother|{} of surgeon|Partner {}|{} of relative",
+    "Breslow|Mitoses|Ulceration|Clark level|Age": "{} of metastasis|{} of second melanoma",
+    "Ulceration|LVI|Microsatellites|VGP": "{} assessed|{} unknown|{} reported?|{} beurteilbar",
+    "Ulcer": "Leg {}|Diabetic foot {}|Pressure {}|{} (gastric)|{}a péptica|{}e gastrique",
+    "Age": "{} of lesion|Tumour {} (months)|{} at first sunburn|Gestational {}|{} quit smoking",
+    "Calcium|Vitamin D": "{} intake|{} dose|{} binding protein|{} ref. max",
+    "Breslow": "{} z-score|{} squared|{} by ultrasound",
+    "Nodular": "{} goitre|{} BCC",
+}
+
 
 def meaning_of(header):
     match = match_header(header)
@@ -71,6 +83,14 @@ def test_headers_in_seven_languages(key):
 def test_a_header_about_something_else_is_not_matched():
     found = {header: meaning_of(header) for header in ABOUT_SOMETHING_ELSE.split("|")}
     assert {header: key for header, key in found.items() if key} == {}
+
+
+@pytest.mark.parametrize("names", NOT_THE_FIELD)
+def test_a_field_s_name_alone_does_not_make_a_column_that_field(names):
+    forms = NOT_THE_FIELD[names].split("|")
+    assert all(map(meaning_of, names.split("|")))
+    headers = [form.format(name) for name in names.split("|") for form in forms]
+    assert [header for header in headers if meaning_of(header)] == []
 
 
 def test_every_field_is_matched_by_its_own_key():

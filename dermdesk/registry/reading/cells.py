@@ -67,6 +67,8 @@ def yes_or_no(text: str, topic: Words) -> float:
         raise Unreadable("marked as doubtful")
     if text.strip("()") in ("+", "++", "+++", "✓", "✔", "☑"):
         return 1.0
+    if sign := re.fullmatch(rf"([+{DASHES[1:]}-]) ?ve", text.lower()):
+        return float(sign[1] == "+")
     folded = fold(text)
     if folded in value_words("yes"):
         return 1.0
@@ -183,7 +185,7 @@ def category(text: str, key: str) -> str | None:
     found = {name for name in lists["words"] if value_words(key, "words", name).occur_in(folded)}
     if value_words(key, "vague").occur_in(folded) and found <= {"other"}:
         return None
-    if not value_words(key, "bare").removed_from(folded):
+    if folded and not value_words(key, "bare").removed_from(folded):
         return None
     # "Sin" is also short for sinister, the left side.
     if key != "site" and value_words("negation").occur_in(folded):

@@ -21,7 +21,9 @@ _BRACKETS = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
 _ANSWERS = re.compile(
     r"\b(?:yes no|no yes|y n|ja nein|nein ja|j n|oui non|non oui|o n|si no|no si|s n|sim nao|"
     r"nao sim|da nu|nu da|0 1|1 0|1 2|i v|1 5|present absent|with without|or not|absent present|"
-    r"pos\w* neg\w*|neg\w* pos\w*)\b(?! mm)"
+    r"present not identified|"
+    r"pos\w* neg\w*|neg\w* pos\w*|(?:if|where) (?:known|available|reported))\b(?! mm)"
+    r"(?: (?:unknown|not \w+ed))?"
 )
 _NORMAL_RANGE = re.compile(
     r"\b(?:normal|norm|ref\w*|range|vn|vr)\b[\w .:]{0,12}?[<>≤\d][\d\s.,<>≤=–-]*|[<≤]\s*[\d.,]+",
@@ -181,7 +183,11 @@ def _named(folded: str) -> Match | None:
     if _is_patient_id(folded):
         return Match(MEANINGS["id"], Rank.NAME)
     for text in (folded, split_units(folded)[0]):
-        if match := exact.get(text.replace(" ", "")) or loose.get(_essence(text)):
+        if match := exact.get(text.replace(" ", "")):
+            return match
+        if (match := loose.get(_essence(text))) and not match.meaning.words("unless").occur_in(
+            text
+        ):
             return match
     return None
 

@@ -1,6 +1,7 @@
 """Turn a column of measurements into the stored unit."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -41,10 +42,13 @@ def measure(
 ) -> Measured:
     result = Measured()
     bare = {text: q for text, q in quantities.items() if not q.unit}
-    named = {q.unit for q in quantities.values()} - {""}
+    named = Counter[str]()
+    for text, quantity in quantities.items():
+        if quantity.unit:
+            named[quantity.unit] += counts[text]
     try:
         if chosen_unit or not bare:
-            result.unit = chosen_unit or (named.pop() if len(named) == 1 else "")
+            result.unit = chosen_unit or (next(iter(named)) if len(named) == 1 else "")
         else:
             numbers = np.repeat([q.number for q in bare.values()], [counts[text] for text in bare])
             result.unit, result.note = _column_unit(described, header, numbers, named)
@@ -69,7 +73,7 @@ def measure(
 
 
 def _column_unit(
-    described: Field, header: str, numbers: np.ndarray, named: set[str]
+    described: Field, header: str, numbers: np.ndarray, named: Counter[str]
 ) -> tuple[str, str]:
     if header.count("=") > 1 and len(set(numbers)) < 8 and len(split_key(header)[1]) < 2:
         raise AskUnit("seems to hold numbered groups, not measurements")
@@ -83,8 +87,11 @@ def _column_unit(
         if not unit:
             raise AskUnit("gives no unit, and its values do not show one")
         return unit, f"gives no unit; only {unit} is plausible for its values"
-    if named - {described.unit}:
-        raise AskUnit("has a unit in some cells and none in others")
+    # A unit that most cells name may be meant for the rest too.
+    if (usual := max(named, key=named.__getitem__, default=described.unit)) != described.unit and (
+        named[usual] > len(numbers) + named[described.unit]
+    ):
+        raise AskUnit(f"is in {usual} in most cells, and gives no unit in others")
     if (
         described.key == "breslow_mm"
         and len(numbers) > 2

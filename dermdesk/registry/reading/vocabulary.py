@@ -11,6 +11,7 @@ from dermdesk.locations import RESOURCES
 
 _SIGNS = str.maketrans(
     {"μ": "u", "þ": "t", "œ": "oe", "+": " plus ", "#": " number ", "%": " percent "}
+    | {"♂": " male ", "♀": " female "}
     | dict.fromkeys("<>≤≥", " over ")
     | dict.fromkeys(map(chr, range(0x300, 0x370)))
 )
