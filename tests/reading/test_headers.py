@@ -13,7 +13,7 @@ HEADERS = {
     "breslow_mm": "Breslow|Breslow thickness (mm)|Breslow depth|breslowThickness|Tumor thickness|Thickness, mm|Tumordicke (mm)|Tumordicke nach Breslow|Épaisseur de Breslow|Indice de Breslow|Espesor de Breslow|Grosor tumoral|Spessore di Breslow|Espessura de Breslow|Indice Breslow (mm)|Grosime Breslow|Bresslow|Depth of invasion (mm)",
     "mitoses_per_mm2": "Mitoses|Mitoses/mm²|Mitotic rate (per mm2)|Mitotic index|No. of mitoses|Mitoserate|Mitosen/mm²|Index mitotique|Índice mitótico|Mitosis por mm2|Indice mitotico|Mitosi/mmq|Nr. mitoze/mm2|Rata mitotică",
     "clark_level": "Clark|Clark's level|Clark level (I-V)|Clark-Level|Niveau de Clark|Nivel de Clark|Livello di Clark|Nível de Clark|Nivel Clark",
-    "ulceration": "Ulceration|Ulcerated?|Ulceration (yes/no)|Ulceration present|Presence of ulceration|Ulzeration (ja/nein)|Ulcération|Ulceración|Ulcerazione|Ulceração|Ulcerație|Ulceraţie (da/nu)|Ulceraþie|Ulcreation|Ulceration yes/no/unknown|Ulceration (if known)",
+    "ulceration": "Ulceration|Ulcerated?|Ulceration (yes/no)|Ulceration present|Presence of ulceration|Ulzeration (ja/nein)|Ulcération|Ulceración|Ulcerazione|Ulceração|Ulcerație|Ulceraţie (da/nu)|Ulceraþie|Ulcreation|Ulceration yes/no/unknown|Ulceration (if known)|Ulceration yes or no|Ulzeration ja oder nein",
     "lvi": "LVI|Lymphovascular invasion|Lympho-vascular invasion|Lymphovaskuläre Invasion|Lymphgefäßinvasion|Gefäßinvasion|Emboles vasculaires|Invasion lymphovasculaire|Invasión linfovascular|Invasione linfovascolare|Invasão angiolinfática|Invazie limfovasculară|Invazie limfo-vasculara|Lymphovascular invasion (yes/no/not reported)",
     "vgp": "VGP|Vertical growth phase|Growth phase|Vertikale Wachstumsphase|Phase de croissance verticale|Fase de crecimiento vertical|Fase di crescita verticale|Fase de crescimento vertical|Faza de creștere verticală|Creștere verticală",
     "subtype": "Subtype|Histological subtype|Melanoma type|Histologischer Subtyp|Melanomtyp|Type histologique|Sous-type|Subtipo histológico|Istotipo|Tipo histológico|Tip histopatologic",
@@ -59,7 +59,7 @@ ABOUT_SOMETHING_ELSE = (
 NOT_THE_FIELD = {
     "Sex|Age|Breslow": "{} of mother|{} of surgeon|Partner {}|{} of relative",
     "Breslow|Mitoses|Ulceration|Clark level|Age": "{} of metastasis|{} of second melanoma",
-    "Ulceration|LVI|Microsatellites|VGP": "{} assessed|{} unknown|{} reported?|{} beurteilbar",
+    "Ulceration|LVI|Microsatellites|VGP": "{} assessed|{} unknown|{} reported?|{} beurteilbar|{}: no|{} (nein)|{}___0",
     "Ulcer": "Leg {}|Diabetic foot {}|Pressure {}|{} (gastric)|{}a péptica|{}e gastrique",
     "Age": "{} of lesion|Tumour {} (months)|{} at first sunburn|Gestational {}|{} quit smoking",
     "Calcium|Vitamin D": "{} intake|{} dose|{} binding protein|{} ref. max",

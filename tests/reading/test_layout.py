@@ -30,6 +30,10 @@ BODY = ["007|1.5|yes|2", "008|2.5|no|3", "009|4|yes|5", "010|1|no|2"]
         [HEADER, *BODY, "", "Mittelwert|2,25||3", "Total (n=4)|||"],
         [HEADER, *BODY, "Total: 4 patients|||"],
         [HEADER, *BODY, "|9||12"],
+        [HEADER, *BODY[:2], "Total 2023|4||5", *BODY[2:], "2024 Ergebnis|5||7"],
+        [HEADER, *BODY, "Mean of women|2||3", "Range|1-4||2-5", "Missing|0|0|0"],
+        [HEADER, *BODY[:2], "patient id|Tumordicke|ULCERATION|Mitotic rate", *BODY[2:]],
+        [HEADER, *BODY, "", "|Mitoses|Breslow|", "Mean|3|2.25|"],
         [HEADER, *BODY, "n = 4|9||"],
         [HEADER, *BODY, "", "* measured on the re-excision", "Legend:|1 = yes"],
         [HEADER, "Ward A|||", *BODY, "Page 1 of 1", "```"],
@@ -50,7 +54,17 @@ def test_totals_without_a_label_or_an_id_column():
     assert values(result, "breslow_mm") == [1, 2, 3]
 
 
-@pytest.mark.parametrize("first", ["007|see report|?|", "007|||", "007|n/a|n/a|n/a", "Max|1|yes|1"])
+@pytest.mark.parametrize(
+    "first",
+    [
+        "007|see report|?|",
+        "007|||",
+        "007|n/a|n/a|n/a",
+        "Max|1|yes|1",
+        "Max Mean|1|yes|1",
+        "Missing|1|0|1",
+    ],
+)
 def test_a_patient_with_poor_data_is_no_header_and_no_totals_row(first):
     assert len(imported([HEADER, first, *BODY[1:]]).registry) == 4
 

@@ -7,12 +7,17 @@ from itertools import islice
 from dermdesk.errors import InputError
 from dermdesk.registry.fields import Kind
 from dermdesk.registry.reading.cells import is_unknown, tidy
+from dermdesk.registry.reading.headers import match_header
+from dermdesk.registry.reading.keys import split_key
 from dermdesk.registry.reading.meanings import Meaning
 from dermdesk.registry.reading.parsers import is_value
+from dermdesk.registry.reading.units import split_units
 from dermdesk.registry.reading.vocabulary import fold, value_words
 from dermdesk.tables.grid import Sheet
 
 NUMERIC = re.compile(r"[-+<>]?[\d.,]+ ?%?")
+
+_TOTALS, _REPEATED, _ANOTHER = "totals", "a repeated header", "another table's header"
 
 
 def filled_cells(row: list[str]) -> int:
@@ -34,42 +39,71 @@ class Body:
         self._file, self._width = file, max(map(len, headers))
         self._ids = [index for index, meaning in named.items() if meaning.key == "id"]
         self._named = {i: m for i, m in named.items() if m.key not in ("id", "comorbidity")}
+        self._headers = headers
         skipped: dict[str, list[int]] = {}
+        self.second_header, kind = 0, ""
         for number, row in enumerate(islice(sheet.rows, start, None), start + 1):
             first = row and (row[0].strip() or next(filter(None, map(str.strip, row)), ""))
             if not first:
                 continue
-            if kind := "a repeated header" if row in headers else self._other_kind(row, first):
+            if kind := _REPEATED if row in headers else self._other_kind(row, first, kind):
                 skipped.setdefault(kind, []).append(number)
             else:
                 self.rows.append(row)
                 self.numbers.append(number)
+        if (others := skipped.get(_ANOTHER)) and self.numbers[-1:] > others[:1]:
+            self.second_header = others[0]
         self._even_out(cut_off=sheet.unterminated and self.numbers[-1:] == [len(sheet.rows)])
         while self._ends_in_unlabelled_totals():
             self.rows.pop()
-            skipped.setdefault("totals", []).insert(0, self.numbers.pop())
+            skipped.setdefault(_TOTALS, []).insert(0, self.numbers.pop())
         self.notes += [
             f"Left out as {kind}: {_rows(numbers)}." for kind, numbers in skipped.items()
         ]
 
-    def _other_kind(self, row: list[str], first: str) -> str:
+    def _other_kind(self, row: list[str], first: str, above: str) -> str:
+        """What a row is if it is no patient's. `above` is the kind of the row before it."""
         # Nearly every row starts with an id or a number; this test keeps large sheets quick.
         if first[-1].isdigit() and first[0].isalnum() and " " not in first and "=" not in first:
             return ""
-        label = value_words("totals_filler").removed_from(
-            fold(re.sub(r"(?i)\bn ?= ?\d+", "n", first))
-        )
-        totals = value_words("totals")
-        if (totals.occur_in(label) and not totals.removed_from(label)) or re.match(
-            r"(?i)n ?=", first
-        ):
+        if self._labels_totals(row, first, above):
             words = (text for text in self._values(row) if not text[0].isdigit())
-            return "" if any(not NUMERIC.fullmatch(text) for text in words) else "totals"
+            return "" if any(not NUMERIC.fullmatch(text) for text in words) else _TOTALS
+        if kind := self._header_kind(row):
+            return kind
         prose = first[0] in "#*/-" or first[-1] == ":" or first.count(" ") > 1
         alone = len(row) - row.count("") == 1 and not any(map(str.isdigit, first))
         if (prose or alone) and not (fold(first) and is_unknown(first)) and not self._values(row):
             return "a remark"
         return ""
+
+    def _labels_totals(self, row: list[str], first: str, above: str) -> bool:
+        label = value_words("totals_filler").removed_from(
+            fold(re.sub(r"(?i)\bn ?= ?\d+", "n", first))
+        )
+        totals = value_words("totals")
+        if totals.occur_in(label) and not totals.removed_from(label):
+            return True
+        if value_words("subtotals").occur_in(label) and " " in first:
+            ids = {row[index].strip() for index in self._ids if index < len(row)}
+            return ids <= {"", first} if ids else totals.removed_from(label).isdigit()
+        follows = above == _TOTALS and label in value_words("statistics")
+        return follows or bool(re.match(r"(?i)n ?=", first))
+
+    def _header_kind(self, row: list[str]) -> str:
+        if any(map(NUMERIC.fullmatch, row)):
+            return ""
+        same = []
+        for index, meaning in self._named.items():
+            text = tidy(row[index]) if index < len(row) else ""
+            match = match_header(text)
+            if match and not match.meaning.category and not is_value(text, meaning):
+                old = " ".join(own[index] for own in self._headers if index < len(own))
+                same.append(match.meaning.plain == meaning.plain and _terms(text) <= _terms(old))
+        has_id = any(match_header(tidy(row[index])) for index in self._ids if index < len(row))
+        if not same or len(same) + has_id < 2:
+            return ""
+        return _REPEATED if all(same) else _ANOTHER
 
     def _values(self, row: list[str]) -> list[str]:
         texts = ((tidy(row[i]), meaning) for i, meaning in self._named.items() if i < len(row))
@@ -118,6 +152,11 @@ class Body:
             abs(sum(_as_number(row[i]) for row in self.rows) - 2 * _as_number(last[i])) < 0.01
             for i in summed
         )
+
+
+def _terms(header: str) -> set[object]:
+    """The units and the key that a header gives."""
+    return {*split_units(fold(header))[1], *split_key(header)[1].items()}
 
 
 def _as_number(cell: str) -> float:

@@ -56,6 +56,11 @@ def is_date(text: str) -> bool:
     return bool(_DATE.fullmatch(text))
 
 
+def is_rounded(text: str) -> bool:
+    """A long number as a spreadsheet saves it in a text file, without its last digits."""
+    return "+" in text and bool(re.fullmatch(r"\d(?:[.,]\d+)?[Ee]\+\d\d", text))
+
+
 def whole_number(text: str) -> int | None:
     match = re.fullmatch(r"(-?[0-9]{1,9})(?:[.,]0+)?", text)
     return int(match[1]) if match else None

@@ -9,7 +9,14 @@ import numpy as np
 from dermdesk.registry.fields import Kind
 from dermdesk.registry.reading import nodes
 from dermdesk.registry.reading.answers import settle
-from dermdesk.registry.reading.cells import Unreadable, is_date, is_unknown, tidy, whole_number
+from dermdesk.registry.reading.cells import (
+    Unreadable,
+    is_date,
+    is_rounded,
+    is_unknown,
+    tidy,
+    whole_number,
+)
 from dermdesk.registry.reading.column_map import Choice
 from dermdesk.registry.reading.findings import Ask, AskUnit
 from dermdesk.registry.reading.headers import Match
@@ -94,7 +101,7 @@ def read_column(
     if meaning.field is None:
         return reading
     if meaning.field.kind is Kind.ID:
-        reading.outcomes = {text: None if _is_no_id(text) else text for text in cells.texts}
+        reading.outcomes = {text: _patient_id(text) for text in cells.texts}
         return reading
     chosen = {
         t: cell for t, cell in (choice.values if choice else {}).items() if cell != UNANSWERED
@@ -116,11 +123,13 @@ def read_column(
     return reading
 
 
-def _is_no_id(text: str) -> bool:
+def _patient_id(text: str) -> str | Unreadable | None:
     # Initials such as "N.D." are ids, and most ids end in a digit.
     if len(text) <= 4:
-        return text.upper() in ("", "?", "-", "NA", "N/A", "NAN", "NULL", "#N/A")
-    return not text[-1].isdigit() and is_unknown(text) and text.count(" ") < 2
+        return None if text.upper() in ("", "?", "-", "NA", "N/A", "NAN", "NULL", "#N/A") else text
+    if is_rounded(text):
+        return Unreadable("a long id that the spreadsheet rounded, so it may be several patients'")
+    return None if not text[-1].isdigit() and is_unknown(text) and text.count(" ") < 2 else text
 
 
 def _plain_cells(

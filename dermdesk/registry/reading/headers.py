@@ -10,13 +10,17 @@ from typing import Any
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
+from dermdesk.registry.fields import Kind
 from dermdesk.registry.reading.keys import split_key
 from dermdesk.registry.reading.meanings import IDENTIFIERS, MEANINGS, Meaning
+from dermdesk.registry.reading.parsers import COUNTS
 from dermdesk.registry.reading.units import split_units
-from dermdesk.registry.reading.vocabulary import fold, header_words, vocabulary
+from dermdesk.registry.reading.vocabulary import fold, header_words, value_words, vocabulary
 
 _LONGEST_HEADER = 250
 _CAMEL_CASE = re.compile(r"(?<=[a-z]{2})(?=[A-Z])")
+# REDCap's column for one box of a question, which does not say what that box means.
+_CHECKBOX = re.compile(r"___\w+$")
 _BRACKETS = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
 _ANSWERS = re.compile(
     r"\b(?:yes no|no yes|y n|ja nein|nein ja|j n|oui non|non oui|o n|si no|no si|s n|sim nao|"
@@ -69,7 +73,7 @@ def fold_header(header: str) -> str:
 def match_header(header: str) -> Match | None:
     if header.strip() in MEANINGS and "_" in header:
         return Match(MEANINGS[header.strip()], Rank.NAME)
-    if len(header) > _LONGEST_HEADER:
+    if len(header) > _LONGEST_HEADER or _CHECKBOX.search(header):
         return None
     header = split_key(header)[0]
     if coded := _coded_match(header):
@@ -79,9 +83,20 @@ def match_header(header: str) -> Match | None:
     match = _named(whole) or _by_clue(whole)
     if not match and not _vetoed(whole, ""):
         match = _named(fold_header(_BRACKETS.sub(" ", header))) or _misspelt(whole)
+    if match and _ticks_no(match.meaning, whole):
+        return None
     if match and header_words(vocabulary("codes")["marker"]).occur_in(whole):
         return Match(coded_form(match.meaning), match.rank)
     return match
+
+
+def _ticks_no(meaning: Meaning, folded: str) -> bool:
+    """Under "Ulceration: no", a 1 says that there is none."""
+    # After a count, "no" is short for number.
+    if not meaning.field or meaning.field.kind is not Kind.BINARY or meaning.key in COUNTS:
+        return False
+    last = folded.rpartition(" ")[2]
+    return last in header_words("@no") and not value_words("yes").occur_in(folded)
 
 
 def match_lines(lines: list[str], main: int, group: str) -> tuple[Match | None, str]:
@@ -97,6 +112,8 @@ def match_lines(lines: list[str], main: int, group: str) -> tuple[Match | None, 
     if later.occur_in(heading) and len(later.removed_from(heading).split()) < 2:
         return None, own
     match = match_header(lines[main])
+    if match and fold(lines[-1]) in header_words("@no") and _ticks_no(match.meaning, fold(own)):
+        return None, own
     if match and match.meaning.key not in _REFINED:
         return match, own
     for text in (own, grouped):

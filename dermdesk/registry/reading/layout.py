@@ -1,19 +1,21 @@
 """Find the table on a sheet: its header rows, its columns and the rows that are patients."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, islice
 
 import numpy as np
 
+from dermdesk.registry.fields import Kind
 from dermdesk.registry.reading.body import NUMERIC, Body, filled_cells
-from dermdesk.registry.reading.cells import is_unknown, tidy, whole_number
+from dermdesk.registry.reading.cells import Unreadable, is_unknown, tidy, whole_number
 from dermdesk.registry.reading.column_map import ColumnMap
 from dermdesk.registry.reading.headers import Match, match_header, match_lines
 from dermdesk.registry.reading.keys import split_key
 from dermdesk.registry.reading.meanings import Meaning
-from dermdesk.registry.reading.parsers import is_value
+from dermdesk.registry.reading.parsers import is_value, parse
 from dermdesk.registry.reading.units import split_units
 from dermdesk.registry.reading.vocabulary import fold
 from dermdesk.tables.grid import Sheet, column_letter, filled
@@ -41,6 +43,8 @@ class Layout:
     rows: list[list[str]]
     row_numbers: list[int]
     notes: list[str]
+    # The number of a row that heads further patients with other columns, or 0.
+    second_header: int
 
     def cells(self, column: Column) -> np.ndarray:
         return self._grid[column.index :: len(self.columns)]
@@ -62,7 +66,10 @@ def find_layout(sheet: Sheet, column_map: ColumnMap, file: str) -> Layout | None
     while first > max(position - 2, 0) and _is_upper_header(sheet.rows, top[first - 1], top[first]):
         first -= 1
     named = _meanings([match_header(tidy(cell)) for cell in sheet.rows[main]])
-    while last + 1 < len(top) and _is_lower_header(sheet.rows[top[last + 1]], named):
+    while last + 1 < len(top) and (
+        _is_lower_header(below := sheet.rows[top[last + 1]], named)
+        or _splits_an_answer(sheet.rows[main], below, named)
+    ):
         last += 1
     headers = [sheet.rows[index] for index in top[first : last + 1]]
     columns = _columns(sheet.name, headers, position - first)
@@ -70,7 +77,7 @@ def find_layout(sheet: Sheet, column_map: ColumnMap, file: str) -> Layout | None
     notes = body.notes
     if first < last:
         notes.insert(0, f"Rows {top[first] + 1} to {top[last] + 1} were read as the header.")
-    return Layout(sheet.name, columns, body.rows, body.numbers, notes)
+    return Layout(sheet.name, columns, body.rows, body.numbers, notes, body.second_header)
 
 
 def _main_header(rows: list[list[str]], top: list[int], column_map: ColumnMap) -> int | None:
@@ -123,6 +130,19 @@ def _is_lower_header(row: list[str], named: dict[int, Meaning]) -> bool:
             known = is_value(text, meaning) or text[0].isdigit()
             values, others = values + known, others + (not known)
     return hints > values or others >= 3 + 4 * values
+
+
+def _splits_an_answer(header: list[str], row: list[str], named: dict[int, Meaning]) -> bool:
+    """One heading over two columns, with "yes" under it in one and "no" in the other."""
+    for index, meaning in named.items():
+        pair = row[index : index + 2]
+        if meaning.field and meaning.field.kind is Kind.BINARY and len(pair) == 2:
+            if filled(header[index + 1 : index + 2]) or any(map(NUMERIC.fullmatch, row)):
+                continue
+            with suppress(Unreadable):
+                if {parse(tidy(cell), meaning) for cell in pair} == {0, 1}:
+                    return True
+    return False
 
 
 def _columns(sheet: str, headers: list[list[str]], main: int) -> list[Column]:

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from dermdesk.registry.fields import FIELDS
+from dermdesk.registry.reading.cells import is_rounded
 from dermdesk.registry.reading.combine import SheetFields
 from dermdesk.registry.reading.headers import Rank
 from dermdesk.registry.reading.meanings import IDENTIFIERS
@@ -27,6 +28,8 @@ def collapse(sheets: list[SheetFields]) -> tuple[pd.DataFrame, pd.DataFrame, lis
             f"The rows of {disagreeing:,} patient{'s' * (disagreeing > 1)} disagree. "
             "The values that differ count as unknown."
         )
+    if 0 < (unnamed := int(rows["id"].isna().sum())) < len(rows):
+        notes.append(f"Rows with no patient id, each read as a patient of its own: {unnamed:,}.")
     frame = patient_frame({key: rows[key].to_numpy() for key in FIELDS if key in rows})
     return frame, _limits(rows.reset_index(drop=True)), notes
 
@@ -72,7 +75,10 @@ def _person(sheet: SheetFields, rows: pd.DataFrame) -> pd.Series | None:
     person = parts[0].str.cat(parts[1:], sep="\t") if parts[1:] else parts[0]
     complete = np.all([part != "" for part in parts], axis=0)
     if numbers:
-        real = [any(digit in text for digit in "123456789") for text in numbers[0].cells.texts]
+        real = [
+            any(digit in text for digit in "123456789") and not is_rounded(text)
+            for text in numbers[0].cells.texts
+        ]
         complete &= numbers[0].cells.by_row(real, bool)
     elif not (sheet.of("birth_date") and sheet.of("identifier")):
         # Two people may share a name, so only rows that are the same throughout are one patient's.

@@ -14,6 +14,7 @@ from dermdesk.registry.reading.layout import Layout, find_layout
 from dermdesk.registry.reading.meanings import IDENTIFIERS
 from dermdesk.registry.reading.patients import collapse
 from dermdesk.registry.reading.selection import read_columns
+from dermdesk.registry.reading.shapes import count_fields, sheet_fault, table_fault
 from dermdesk.registry.registry import Registry
 from dermdesk.tables.grid import Sheet
 from dermdesk.tables.sheets import read_sheets
@@ -89,6 +90,10 @@ def import_sheets(sheets: list[Sheet], file: str, column_map: ColumnMap | None =
     column_map = column_map or ColumnMap()
     found = _readable_sheets(sheets, file, column_map)
     read = _chosen_sheets(found, file, column_map)
+    for layout in (sheet.layout for sheet in read):
+        whole = next(sheet for sheet in sheets if sheet.name == layout.sheet)
+        across = count_fields(column.header for column in layout.columns)
+        _refuse(whole, file, table_fault(layout) or sheet_fault(whole, across))
     frame, limits, notes = collapse(read)
     notes = (
         _sheet_notes(found, read)
@@ -139,13 +144,21 @@ def _readable_sheets(sheets: list[Sheet], file: str, column_map: ColumnMap) -> l
             if set(fields.values) - {"id"}:
                 found.append(fields)
         elif layout and headed and len(sheets) == 1:
-            raise InputError(f"{file} has a header but no patients.")
+            _refuse(sheet, file, sheet_fault(sheet) or "has a header but no patients")
     if not found:
+        for sheet in sheets:
+            _refuse(sheet, file, sheet_fault(sheet))
         raise InputError(
             f"{file} has no usable column. A registry needs a header row with names such as "
             "“Breslow”, “Ulceration” or “pN”, and a row for each patient."
         )
     return found
+
+
+def _refuse(sheet: Sheet, file: str, fault: str) -> None:
+    if fault:
+        place = f"The sheet “{sheet.name}” of {file}" if sheet.name else file
+        raise InputError(f"{place} {fault}.")
 
 
 def _chosen_sheets(found: list[SheetFields], file: str, column_map: ColumnMap) -> list[SheetFields]:
