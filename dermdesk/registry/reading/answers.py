@@ -96,10 +96,22 @@ def _node_cells(counts: Mapping[str, int], meaning: Meaning) -> Settled:
             for text in counts
             if _read(text, meaning) in (0.0, 1.0) and not _states_a_result(text)
         }
+    # Beside "present", "not identified" is said of the metastasis.
+    if meaning.key == "sentinel_result" and not any(
+        fold(t) in value_words("present") for t in counts
+    ):
+        question = Ask("has cells that may say that no node was found, or no metastasis")
+        settled = {text: question for text in counts if _nothing_found(text, meaning)}
     # A spreadsheet turns "2/14" into a date. It cannot do that to "0/14": no month or day is 0.
     if any(text.startswith("0/") and nodes.is_ratio(text) for text in counts):
         settled |= dict.fromkeys(filter(is_date, counts), "positive")
     return settled
+
+
+def _nothing_found(text: str, meaning: Meaning) -> bool:
+    folded = fold(text)
+    named = _states_a_result(text) or "tumo" in folded or "melanom" in folded
+    return value_words("found").occur_in(folded) and not named and _read(text, meaning) == 0
 
 
 def _states_a_result(text: str) -> bool:

@@ -79,7 +79,12 @@ def _column_unit(
         raise AskUnit("seems to hold numbered groups, not measurements")
     if unit := _header_unit(described, header):
         # Beside decimals, "(0.1 mm)" is the precision.
-        return ("mm" if unit.startswith("0.") and np.any(numbers % 1) else unit), ""
+        unit = "mm" if unit.startswith("0.") and np.any(numbers % 1) else unit
+        # A few very thick tumours, each of them possible, are taken at the header's word.
+        doubtful = unit != described.unit or numbers.max() > described.plausible[1]
+        if doubtful and _too_thick(described, numbers, unit):
+            raise AskUnit(f"says {unit}, but its values are too large for that")
+        return unit, ""
     if len(numbers) >= 8 and set(numbers) == {0, 1}:
         raise AskUnit("holds only 0 and 1, which may mean no and yes")
     if described.domain is Domain.BLOOD:
@@ -92,15 +97,17 @@ def _column_unit(
         named[usual] > len(numbers) + named[described.unit]
     ):
         raise AskUnit(f"is in {usual} in most cells, and gives no unit in others")
-    if (
-        described.key == "breslow_mm"
-        and len(numbers) > 2
-        and np.median(numbers) > _THICKEST_MEDIAN_MM
-    ):
+    if _too_thick(described, numbers, described.unit):
         raise AskUnit("gives no unit, and its values are too large for mm")
     assumed = described.domain is Domain.HISTOPATHOLOGICAL
     note = f"gives no unit, and was read as {described.unit}".replace("as /", "as per ")
     return described.unit, note * assumed
+
+
+def _too_thick(described: Field, numbers: np.ndarray, unit: str) -> bool:
+    if described.key != "breslow_mm" or len(numbers) < 3:
+        return False
+    return bool(np.median(numbers) * described.units[unit] > _THICKEST_MEDIAN_MM)
 
 
 def _header_unit(described: Field, header: str) -> str:
