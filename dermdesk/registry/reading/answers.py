@@ -4,11 +4,11 @@ from collections.abc import Mapping
 
 from dermdesk.registry.fields import Kind
 from dermdesk.registry.reading import nodes
-from dermdesk.registry.reading.cells import Unreadable, is_dash, is_date, whole_number
+from dermdesk.registry.reading.cells import DASHES, Unreadable, is_dash, is_date, whole_number
 from dermdesk.registry.reading.findings import Ask
 from dermdesk.registry.reading.meanings import Meaning
 from dermdesk.registry.reading.parsers import COUNTS, parse
-from dermdesk.registry.reading.vocabulary import fold, value_words
+from dermdesk.registry.reading.vocabulary import fold, header_words, value_words
 
 # What takes a cell's place: another text to read, or the reason to read none.
 Settled = dict[str, str | Unreadable]
@@ -97,9 +97,7 @@ def _node_cells(counts: Mapping[str, int], meaning: Meaning) -> Settled:
             if _read(text, meaning) in (0.0, 1.0) and not _states_a_result(text)
         }
     # Beside "present", "not identified" is said of the metastasis.
-    if meaning.key == "sentinel_result" and not any(
-        fold(t) in value_words("present") for t in counts
-    ):
+    elif not any(fold(text) in value_words("present") for text in counts):
         question = Ask("has cells that may say that no node was found, or no metastasis")
         settled = {text: question for text in counts if _nothing_found(text, meaning)}
     # A spreadsheet turns "2/14" into a date. It cannot do that to "0/14": no month or day is 0.
@@ -110,8 +108,13 @@ def _node_cells(counts: Mapping[str, int], meaning: Meaning) -> Settled:
 
 def _nothing_found(text: str, meaning: Meaning) -> bool:
     folded = fold(text)
-    named = _states_a_result(text) or "tumo" in folded or "melanom" in folded
-    return value_words("found").occur_in(folded) and not named and _read(text, meaning) == 0
+    if _states_a_result(text) or "tumo" in folded or "melanom" in folded:
+        return False
+    if meaning.key == "sentinel_result":
+        sought = value_words("found").occur_in(folded) or header_words("@node").occur_in(folded)
+    else:
+        sought = meaning.key == "node_positive" and header_words("@sentinel").occur_in(folded)
+    return sought and _read(text, meaning) == 0
 
 
 def _states_a_result(text: str) -> bool:
@@ -121,6 +124,7 @@ def _states_a_result(text: str) -> bool:
         or nodes.is_ratio(text)
         or any(value_words(kind).occur_in(folded) for kind in ("positive", "negative"))
         or "plus" in folded
+        or text.rstrip(") ").endswith(tuple(DASHES))
         or "metasta" in folded
     )
 

@@ -195,6 +195,10 @@ def category(text: str, key: str) -> str | None:
     # "Sin" is also short for sinister, the left side.
     if key != "site" and value_words("negation").occur_in(folded):
         raise Unreadable("says what it is not")
+    if value_words(key, "foreign").occur_in(folded):
+        raise Unreadable("names another lesion than a melanoma")
+    if value_words(key, "invasive").occur_in(folded):
+        found.discard("in_situ")
     found = _most_specific(found, key)
     if len(found) != 1:
         raise Unreadable("names more than one category" if found else "not a known term")
