@@ -13,7 +13,7 @@ _BLACK = 40
 _SURVEY_SIDE = 256
 # A row or column belongs to the border when less than this share of it is lit.
 _LIT_SHARE = 0.12
-_NEARLY_SQUARE = 1.05
+_NEARLY_SQUARE = 1.015
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Framing:
 
     @property
     def portrait(self) -> bool:
-        # One pixel more of a round field must not turn it.
+        # A pixel or two more of a round field must not turn it.
         return self.size[1] > _NEARLY_SQUARE * self.size[0]
 
     def apply(self, image: Image.Image, size: tuple[int, int]) -> NDArray[np.uint8]:

@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image, ImageDraw, ImageOps
@@ -38,6 +39,11 @@ def test_a_map_of_the_input_lands_where_the_photo_shows_it(landscape, x, y):
 
 def test_a_pixel_more_or_less_does_not_turn_a_square_photo():
     assert not any(frame(Image.new("RGB", (400, h), SKIN)).portrait for h in (399, 400, 401))
+
+
+@pytest.mark.parametrize("height", [408, 415, 420])
+def test_a_photo_only_a_little_higher_than_wide_is_portrait(height):
+    assert frame(Image.new("RGB", (400, height), SKIN)).portrait
 
 
 def test_a_portrait_photo_gives_the_very_pixels_of_its_landscape():
