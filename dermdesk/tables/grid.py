@@ -21,8 +21,13 @@ class Appearance:
     padded: list[tuple[int, int, int]] = field(default_factory=list)
     # The top row, column and bottom row of each merged cell.
     merged: list[tuple[int, int, int]] = field(default_factory=list)
+    # The row, column and text of each formula whose result the file does not hold.
+    uncalculated: list[tuple[int, int, str]] = field(default_factory=list)
 
     def apply(self, rows: list[list[str]]) -> None:
+        for row, column, formula in self.uncalculated:
+            if 0 <= row < len(rows) and column < len(rows[row]):
+                rows[row][column] = formula
         for row, column, digits in self.padded:
             if 0 <= row < len(rows) and column < len(rows[row]) and rows[row][column].isdecimal():
                 rows[row][column] = rows[row][column].zfill(digits)

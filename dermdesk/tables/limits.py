@@ -1,6 +1,7 @@
 """Refuse a spreadsheet that is far too large before it is loaded."""
 
 from collections.abc import Container, Hashable
+from math import prod
 from pathlib import Path
 from zipfile import ZipFile
 
@@ -49,12 +50,13 @@ class Extents:
 
     def __init__(self, file: str) -> None:
         self._file = file
-        self._cells: dict[Hashable, int] = {}
+        self._ranges: dict[Hashable, tuple[int, int]] = {}
 
     def reach(self, sheet: Hashable, rows: int, columns: int) -> None:
-        check_extent(rows, columns, self._file)
-        self._cells[sheet] = rows * columns
-        _check(sum(self._cells.values()), MAX_CELLS, "cells", self._file)
+        height, width = self._ranges.get(sheet, (0, 0))
+        self._ranges[sheet] = used = max(height, rows), max(width, columns)
+        check_extent(*used, self._file)
+        _check(sum(map(prod, self._ranges.values())), MAX_CELLS, "cells", self._file)
 
 
 def _check(count: int, limit: int, what: str, file: str) -> None:

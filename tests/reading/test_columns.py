@@ -1,5 +1,7 @@
 """What a cell means given its header and its neighbours."""
 
+import itertools
+
 import pytest
 
 from dermdesk.registry.reading.column_map import Choice, ColumnMap
@@ -233,3 +235,12 @@ def test_a_bare_number_among_mostly_another_unit_is_asked_about():
     result = one_column("Breslow", ["0.12 cm", "0.3 cm", "0.2"])
     assert [reading.column.name for reading in result.questions] == ["Breslow"]
     assert values(result, "breslow_mm") == pytest.approx([1.2, 3, _])
+
+
+@pytest.mark.parametrize("order", list(itertools.permutations(range(4))))
+def test_a_unit_column_belongs_to_the_field_that_it_names(order):
+    rows = ["Breslow|Breslow unit|CRP|CRP Einheit", "0.12|cm|12|mg/L", "2|mm|1.5|mg/dL"]
+    result = imported([row.split("|")[index] for index in order] for row in rows)
+    assert values(result, "breslow_mm") == pytest.approx([1.2, 2])
+    assert values(result, "crp_mg_dl") == pytest.approx([1.2, 1.5])
+    assert "Not recognised" not in notes(result)

@@ -82,3 +82,10 @@ def test_rounded_ids_join_no_patients():
     assert values(result, "breslow_mm") == [1.2, 2, 0.7, 3]
     assert [cell.cell for cell in result.set_aside] == ["A2", "A3", "A4"]
     assert "no patient id, each read as a patient of its own: 3" in notes(result)
+
+
+@pytest.mark.parametrize("name", ["SCC", "Controls", "Excluded 2024"])
+def test_a_fuller_sheet_of_other_patients_is_not_the_registry(name):
+    result = import_sheets([Sheet("Melanoma", TABLE[:2]), Sheet(name, TABLE)], "test.xlsx")
+    assert values(result, "id") == ["P1"]
+    assert f"“{name}” was not read" in notes(result)

@@ -13,10 +13,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dermdesk.errors import InputError
-from dermdesk.registry.reading.reader import read_registry
+from dermdesk.registry.reading.reader import import_sheets, read_registry
 from dermdesk.tables import limits
 from dermdesk.tables.sheets import read_sheets
-from tests.reading.sheets import GRID, WANTED
+from tests.reading.sheets import GRID, WANTED, values
 
 SAMPLES = Path(__file__).parent / "samples"
 
@@ -203,3 +203,18 @@ def test_an_ods_part_that_is_larger_than_it_says_is_refused(tmp_path):
         archive.getinfo("meta.xml").file_size = 10
     with pytest.raises(InputError, match="damaged"):
         read_sheets(path)
+
+
+def test_a_formula_with_no_saved_result_is_set_aside_and_is_not_zero(tmp_path):
+    with xlsxwriter.Workbook(path := tmp_path / "scripted.xlsx") as book:
+        sheet = book.add_worksheet()
+        rows = ["ID", "Breslow", "pN"], ["a", "=1+0.2", "=N2"], ["b", 2, "N0"], ["c", None, "N1a"]
+        for number, row in enumerate(rows):
+            sheet.write_row(number, 0, row)
+        sheet.write_formula("B4", "=B3*2", None, 4)
+    result = import_sheets(read_sheets(path), path.name)
+    assert values(result, "breslow_mm") == [None, 2, 4]
+    assert [(cell.text, "formula" in cell.reason) for cell in result.set_aside] == [
+        ("=1+0.2", True),
+        ("=N2", True),
+    ]

@@ -64,6 +64,8 @@ class Reading:
     outcomes: dict[str, float | str | Unreadable | None] = field(default_factory=dict)
     limits: dict[str, tuple[bool, float]] = field(default_factory=dict)
     unit: str = ""
+    # The column that gives each cell's unit.
+    unit_column: Column | None = None
     notes: list[str] = field(default_factory=list)
 
     @property

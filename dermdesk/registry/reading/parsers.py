@@ -15,6 +15,7 @@ Value = Quantity | float | str | None
 
 # No dissection yields this many nodes, and registries' codes for "unknown" start here.
 _MOST_NODES = 87
+_FORMULA = re.compile(r"=(?:[A-Za-z$(']|[\d.]+ ?[-+*/^])")
 
 _PLAIN: dict[str, Callable[[str], Value]] = {
     "clark_level": cells.clark_level,
@@ -40,6 +41,8 @@ def parse(text: str, meaning: Meaning) -> Value:
         return None
     if len(text) > cells.LONGEST_CELL and key != "comorbidity":
         raise Unreadable("too long for one value")
+    if _FORMULA.match(text):
+        raise Unreadable("a formula with no saved result: open the file and save it again")
     # Most distinct cells are measurements, and these need no look at the word lists.
     if field.kind is Kind.NUMBER and key not in _PLAIN and text[:1].isdigit():
         with suppress(Unreadable):

@@ -15,6 +15,7 @@ from dermdesk.registry.reading.meanings import IDENTIFIERS
 from dermdesk.registry.reading.patients import collapse
 from dermdesk.registry.reading.selection import read_columns
 from dermdesk.registry.reading.shapes import count_fields, sheet_fault, table_fault
+from dermdesk.registry.reading.vocabulary import fold, value_words
 from dermdesk.registry.registry import Registry
 from dermdesk.tables.grid import Sheet
 from dermdesk.tables.sheets import read_sheets
@@ -168,6 +169,8 @@ def _chosen_sheets(found: list[SheetFields], file: str, column_map: ColumnMap) -
         if missing := [name for name in column_map.sheets if name not in names]:
             raise InputError(f"{file} has no table on a sheet “{missing[0]}”, which the map names.")
         return [sheet for sheet in found if sheet.layout.sheet in column_map.sheets]
+    others = value_words("other_patients")
+    found = [s for s in found if not others.occur_in(fold(s.layout.sheet))] or found
     main = max(
         found,
         key=lambda sheet: sum(
@@ -204,7 +207,9 @@ def _notes(sheet: SheetFields, name_the_sheet: bool) -> list[str]:
             notes.append(f"{name} {reading.question}. Those cells were left out.")
         if reading.meaning.key == "clinical_n":
             notes.append(f"{name} was left out: nodal status comes from pathology alone.")
-    read = {reading.column for reading in sheet.readings}
+    read = {
+        column for reading in sheet.readings for column in (reading.column, reading.unit_column)
+    }
     unread = [
         f"“{c.name}”" for c in sheet.layout.columns if c.header and not c.match and c not in read
     ]

@@ -11,7 +11,7 @@ from dermdesk.registry.reading.cells import Unreadable, whole_number
 from dermdesk.registry.reading.column_map import ColumnMap
 from dermdesk.registry.reading.columns import Cells, Reading, read_column
 from dermdesk.registry.reading.findings import Ask, AskUnit
-from dermdesk.registry.reading.headers import Match, Rank, coded_form
+from dermdesk.registry.reading.headers import Match, Rank, coded_form, fold_header, match_header
 from dermdesk.registry.reading.layout import Column, Layout
 from dermdesk.registry.reading.meanings import IDENTIFIERS, MEANINGS
 from dermdesk.registry.reading.parsers import COUNTS
@@ -23,7 +23,8 @@ _NAME = re.compile(r"[^\W\d_]{2,}\.?(?:[ ,'’.-]+[^\W\d_]+\.?)+")
 def read_columns(layout: Layout, column_map: ColumnMap) -> tuple[list[Reading], list[str]]:
     """The columns to use, and a note on each that was recognised but is passed over."""
     matches = _matches(layout, column_map)
-    cells = {column: Cells(_with_units(layout, column, match)) for column, match in matches.items()}
+    units = _unit_columns(layout, matches)
+    cells = {column: Cells(_with_units(layout, column, units.get(column))) for column in matches}
     habits: set[str] = set()
     for column, match in matches.items():
         meaning = match.meaning
@@ -35,6 +36,9 @@ def read_columns(layout: Layout, column_map: ColumnMap) -> tuple[list[Reading], 
         if settled := _second_look(column, match, cells[column]):
             choice = column_map.choice(column.name)
             reading = read_column(column, settled, cells[column], choice, habits)
+            if column in units:
+                reading.unit_column = units[column]
+                reading.notes.append(f"takes its units from “{units[column].name}”")
             rivals[settled.meaning.plain].append(reading)
     used, notes = [], []
     for readings in rivals.values():
@@ -61,15 +65,30 @@ def _matches(layout: Layout, column_map: ColumnMap) -> dict[Column, Match]:
     return matches
 
 
-def _with_units(layout: Layout, column: Column, match: Match) -> np.ndarray:
-    """Laboratory exports give each value's unit in the next column."""
-    cells, described = layout.cells(column), match.meaning.field
-    following = layout.columns[column.index + 1 : column.index + 2]
-    if not (described and described.units and following) or following[0].match:
-        return cells
-    if not header_words("@unit").occur_in(fold(following[0].header)):
-        return cells
-    pairs = zip(cells, layout.cells(following[0]), strict=True)
+def _unit_columns(layout: Layout, matches: dict[Column, Match]) -> dict[Column, Column]:
+    """Laboratory exports give each value's unit in a column that names it, or in the next one."""
+    found, unit = {}, header_words("@unit")
+    measured = {
+        c: m.meaning for c, m in matches.items() if m.meaning.field and m.meaning.field.units
+    }
+    for column in layout.columns:
+        if column.match or not unit.occur_in(folded := fold_header(column.header)):
+            continue
+        named = match_header(unit.removed_from(folded))
+        owners = [
+            own
+            for own, meaning in measured.items()
+            if (meaning == named.meaning if named else own.index == column.index - 1)
+        ]
+        if owners:
+            found[min(owners, key=lambda own: abs(own.index + 0.5 - column.index))] = column
+    return found
+
+
+def _with_units(layout: Layout, column: Column, units: Column | None) -> np.ndarray:
+    if units is None:
+        return layout.cells(column)
+    pairs = zip(layout.cells(column), layout.cells(units), strict=True)
     return np.array([f"{v} {unit}" if v.strip()[-1:].isdigit() else v for v, unit in pairs], object)
 
 
