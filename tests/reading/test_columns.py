@@ -244,3 +244,19 @@ def test_a_unit_column_belongs_to_the_field_that_it_names(order):
     assert values(result, "breslow_mm") == pytest.approx([1.2, 2])
     assert values(result, "crp_mg_dl") == pytest.approx([1.2, 1.5])
     assert "Not recognised" not in notes(result)
+
+
+SURNAMES = ["Abel", "Baer", "Cole", "Dunn", "Egan", "Faur", "Gale", "Horn", "Ilie", "Juhl"]
+
+
+@pytest.mark.parametrize("header", ["Patient", "Subject", "Patient ID", "ID"])
+@pytest.mark.parametrize("form", ["Ana {}", "{}, Ana 12.03.1950", "{} A. (4711)", "{}@example.org"])
+def test_an_id_column_that_is_filled_with_names_is_left_out(header, form):
+    result = imported([[header, "Breslow"], *([form.format(name), "1.5"] for name in SURNAMES)])
+    assert values(result, "id") == [f"row-{number}" for number in range(1, 11)]
+
+
+@pytest.mark.parametrize("form", ["Case {}", "TCGA-{}", "MEL {}1"])
+def test_ids_made_of_letters_are_no_names(form):
+    ids = [form.format(letter) for letter in "ABCDEFGHIJKL"]
+    assert values(imported([["Patient ID", "Breslow"], *([one, "1"] for one in ids)]), "id") == ids

@@ -17,7 +17,11 @@ from dermdesk.registry.reading.meanings import IDENTIFIERS, MEANINGS
 from dermdesk.registry.reading.parsers import COUNTS
 from dermdesk.registry.reading.vocabulary import fold, header_words
 
-_NAME = re.compile(r"[^\W\d_]{2,}\.?(?:[ ,'’.-]+[^\W\d_]+\.?)+")
+# Two words, perhaps with a birth date or a number after them, or else an e-mail address.
+_NAME = re.compile(
+    r"[^\W\d_]{2,}(?:[ ,'’.-]+[^\W\d_]+)+\.?(?:[ ,]++[\d(*][\d ./()-]*)?|[^\s@]+@\S+"
+)
+_FEWEST_NAMES = 10
 
 
 def read_columns(layout: Layout, column_map: ColumnMap) -> tuple[list[Reading], list[str]]:
@@ -97,14 +101,21 @@ def _second_look(column: Column, match: Match, cells: Cells) -> Match | None:
     sample = [text for text in cells.texts[:200] if text]
     if match.rank is Rank.CHOSEN:
         return match
-    if match.meaning.key == "id" and match.rank is Rank.FALLBACK:
-        says_id = fold(column.header) in ("id", "identifier", "code", "codigo", "codice", "cod")
-        if not says_id and any(
-            _NAME.fullmatch(text) or (text.isalpha() and len(text) > 2) for text in sample
-        ):
-            return Match(MEANINGS["identifier"], Rank.NAME)
+    if match.meaning.key == "id" and _holds_names(fold(column.header), match.rank, sample):
+        return Match(MEANINGS["identifier"], Rank.NAME)
     bare_n = match.meaning.key == "n_category" and fold(column.header) == "n"
     return None if bare_n and all(whole_number(text) is not None for text in sample) else match
+
+
+def _holds_names(header: str, rank: Rank, texts: list[str]) -> bool:
+    """One name is enough under "Patient". Under "Patient ID", nearly all must be names."""
+    words = MEANINGS["id"].words
+    names = [t for t in texts if _NAME.fullmatch(t) and not words("owner").occur_in(fold(t))]
+    if header in words("says_id") or (rank is Rank.NAME and header not in words("owner")):
+        # Codes such as "TCGA-AB" have no space.
+        spelt = sum(" " in name or "@" in name for name in names)
+        return spelt >= max(_FEWEST_NAMES, 0.9 * len(texts))
+    return bool(names) or any(t.isalpha() and (len(t) > 2 or not t.isascii()) for t in texts)
 
 
 def _best(readings: list[Reading]) -> list[Reading]:
