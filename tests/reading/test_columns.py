@@ -4,6 +4,7 @@ import itertools
 
 import pytest
 
+from dermdesk.registry.reading.account import column_accounts
 from dermdesk.registry.reading.column_map import Choice, ColumnMap
 from tests.reading.sheets import imported, notes, one_column, values
 
@@ -244,6 +245,8 @@ def test_a_unit_column_belongs_to_the_field_that_it_names(order):
     assert values(result, "breslow_mm") == pytest.approx([1.2, 2])
     assert values(result, "crp_mg_dl") == pytest.approx([1.2, 1.5])
     assert "Not recognised" not in notes(result)
+    shown = {account.column.name: account for account in column_accounts(result)}
+    assert (shown["Breslow"].unit, shown["Breslow unit"].label) == ("cm, mm", "Units of “Breslow”")
 
 
 SURNAMES = ["Abel", "Baer", "Cole", "Dunn", "Egan", "Faur", "Gale", "Horn", "Ilie", "Juhl"]

@@ -35,6 +35,8 @@ class ColumnEditor(QWidget):
         if not account:
             return
         name, choice, form = account.column.name, account.choice, Form()
+        # Beside its label, a choice would be too narrow to read.
+        form.setRowWrapPolicy(Form.RowWrapPolicy.WrapAllRows)
 
         def offer(label: str, options: dict, current: object) -> Choice:
             entry = Choice(label, options)

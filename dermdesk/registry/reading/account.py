@@ -12,6 +12,7 @@ from dermdesk.registry.reading.layout import Column, Layout
 from dermdesk.registry.reading.meanings import Meaning
 from dermdesk.registry.reading.reader import Import
 
+_NOT_READ = "Not read"
 _SAMPLES = 5
 _MOST_KEYED = 12
 # A key is saved with the map, so it is not offered for free text, which may describe a patient.
@@ -24,7 +25,7 @@ class ColumnAccount:
     samples: list[str]
     # As the column is read now.
     choice: Choice
-    label: str = "Not read"
+    label: str
     outcome: str = ""
     question: str = ""
     unit: str = ""
@@ -37,6 +38,7 @@ class ColumnAccount:
 def column_accounts(imported: Import) -> list[ColumnAccount]:
     """Open questions first, then the columns that were read, then the others."""
     readings = {reading.column: reading for reading in imported.readings}
+    units = {r.unit_column: f"Units of “{r.column.name}”" for r in imported.readings}
     accounts = []
     for layout in imported.layouts:
         for column in layout.columns:
@@ -44,8 +46,9 @@ def column_accounts(imported: Import) -> list[ColumnAccount]:
             if reading := readings.get(column):
                 accounts.append(_account(reading, samples, chosen or Choice(reading.meaning.key)))
             elif samples or column.header:
-                accounts.append(ColumnAccount(column, samples, Choice(None)))
-    return sorted(accounts, key=lambda account: (not account.question, not account.outcome))
+                label = units.get(column, _NOT_READ)
+                accounts.append(ColumnAccount(column, samples, Choice(None), label))
+    return sorted(accounts, key=lambda a: (not a.question, not a.outcome, a.label == _NOT_READ))
 
 
 def possible_answers(meaning: Meaning) -> dict[str, str]:

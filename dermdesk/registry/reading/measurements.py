@@ -28,8 +28,9 @@ class Measured:
     values: dict[str, float | Unreadable] = field(default_factory=dict)
     # The reporting limits among them: whether the value is below, and the limit.
     limits: dict[str, tuple[bool, float]] = field(default_factory=dict)
-    # The unit of the cells that name none, and a note if it had to be assumed.
+    # The unit of the cells that name none. If they all name one, those units.
     unit: str = ""
+    # Says so if the unit had to be assumed.
     note: str = ""
 
 
@@ -48,7 +49,7 @@ def measure(
             named[quantity.unit] += counts[text]
     try:
         if chosen_unit or not bare:
-            result.unit = chosen_unit or (next(iter(named)) if len(named) == 1 else "")
+            result.unit = chosen_unit or ", ".join(named)
         else:
             numbers = np.repeat([q.number for q in bare.values()], [counts[text] for text in bare])
             result.unit, result.note = _column_unit(described, header, numbers, named)
