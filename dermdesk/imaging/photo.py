@@ -61,6 +61,8 @@ class Photo:
     # Only a DICOM file names its patient.
     patient_id: str | None = None
     patient_name: str | None = None
+    # Only a small copy of the file's picture could be read.
+    preview: bool = False
 
 
 def read_photo(path: Path, at_least: int | None = None) -> Photo:
@@ -123,13 +125,18 @@ def _decode(file: BinaryIO, name: str, at_least: int | None) -> Photo:
                 dicom.patient_name,
             )
         source = _open_heif(file) if head[4:8] == b"ftyp" else Image.open(file, formats=_FORMATS)
+        if _is_preview(source):
+            with suppress(EOFError):
+                source.seek(1)
         check_pixels(source.size, name)
         _check_tiff(source, length, name)
         image, size = _finish(source, at_least)
         tags = _text_tags(source)
         synthetic = tags.get(Tag.ImageDescription) == SYNTHETIC_MARK
         camera = " ".join(tags[tag] for tag in _CAMERA if tags.get(tag))
-        return Photo(image, name, size, _taken(tags), camera, synthetic)
+        return Photo(
+            image, name, size, _taken(tags), camera, synthetic, preview=_is_preview(source)
+        )
     except UnidentifiedImageError as error:
         raise InputError(
             f"{name} is not a photo, or is damaged. DermDesk reads JPEG, PNG, TIFF, BMP, WebP, "
@@ -144,6 +151,11 @@ def _open_heif(file: BinaryIO) -> Image.Image:
 
     register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
     return Image.open(file, formats=["HEIF"])
+
+
+def _is_preview(image: Image.Image) -> bool:
+    """A TIFF may open with a small copy of its picture. A camera's raw file nearly always does."""
+    return bool(getattr(image, "tag_v2", {}).get(Tag.NewSubfileType, 0) & 1)
 
 
 def _check_tiff(image: Image.Image, length: int, name: str) -> None:

@@ -54,6 +54,13 @@ def converted(image, profile):
     return Image.fromarray(np.asarray(numbers))
 
 
+def tiff_with_preview(image, whole=True):
+    preview, image = image.reduce(3), image.copy()
+    image.encoderinfo = {"tiffinfo": {ExifTags.Base.NewSubfileType: 0}}
+    marked = {ExifTags.Base.NewSubfileType: 1}
+    return saved(preview, "TIFF", tiffinfo=marked, save_all=True, append_images=[image] * whole)
+
+
 def adobe_rgb_as_cameras_mark_it(image):
     exif = Image.Exif()
     exif[ExifTags.IFD.Exif] = {ExifTags.Base.ColorSpace: 0xFFFF, ExifTags.IFD.Interop: {1: "R03"}}
@@ -111,6 +118,7 @@ FORMS = {
     ),
     "Display P3 PNG": lambda i: saved(converted(i, DISPLAY_P3), "PNG", icc_profile=DISPLAY_P3),
     "TIFF": lambda i: saved(i, "TIFF", compression="tiff_lzw"),
+    "TIFF that opens with a preview": tiff_with_preview,
     "CMYK TIFF": lambda i: saved(i.convert("CMYK"), "TIFF"),
     "Lab TIFF": lambda i: saved(i.convert("LAB"), "TIFF"),
     "BMP": lambda i: saved(i, "BMP"),

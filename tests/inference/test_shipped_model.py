@@ -12,6 +12,7 @@ from dermdesk.imaging.photo import decode_photo
 from dermdesk.inference.analyzer import Analyzer
 from dermdesk.inference.assessment import NOT_ASSESSED, assess
 from dermdesk.inference.diagnoses import DIAGNOSES, MALIGNANT
+from tests.imaging.photo_forms import tiff_with_preview
 
 
 def probabilities(analysis):
@@ -113,6 +114,11 @@ def test_an_unsuitable_photo_gets_only_the_reason(analyzer, pair, changed, reaso
     assert any(words in analysis.prediction.unsuitable for words in reason.split("|"))
     assert result.headline == NOT_ASSESSED
     assert analysis.evidence is result.classic_score is analysis.prediction.diagnoses is None
+
+
+def test_the_preview_in_a_raw_file_gets_no_score(analyzer, pair):
+    raw = decode_photo(tiff_with_preview(pair[0].image, whole=False), "lesion.dng")
+    assert "preview" in analyzer.analyze(raw).prediction.unsuitable
 
 
 def test_a_swapped_pair_is_noticed(analyzer, pair):
