@@ -20,7 +20,7 @@ CELLS = {
         0: "no|N|FALSE|0|nein|non|não|nu|absent|Absentă|ausente|assente|neg.|none|not identified|Not present|non-ulcerated|nonulcerated|neulcerat|nicht ulzeriert|keine|sin ulceración|fără ulcerație|pas d'ulcération|Ulceration not identified/not present|no evidence of ulceration",
         ASIDE: "yes?|yes/no|possible|suspected|not absent|not excluded|cannot exclude|2|9|0.5|no, yes|present, not extensive|0 - yes|1 - no|+/-|±|<1",
     },
-    "lvi": {1: "L1|L0 V1|V1", 0: "L0|L0V0", ASIDE: "LX|L0 VX"},
+    "lvi": {1: "L1|L0 V1|V1|L1 Vx|L1 V0 Pn0", 0: "L0|L0V0|L0 V0 Pn1", ASIDE: "LX|L0 VX"},
     "vgp": {1: "vertical|Vertical growth phase|radial and vertical|verticală", 0: "radial|horizontal|no vertical growth"},
     "comorbidity": {1: "HTA, diabet|DM2|2|yes", 0: "none|no known comorbidities|keine|0|fără"},
     "clark_level": {

@@ -112,6 +112,8 @@ def test_columns(header, cells, key, wanted):
         ("CRP", "0.4|12", "crp_mg_dl"),
         ("Vitamin D", "22|48", "vitamin_d_ng_ml"),
         ("Calcium", "4.7|4.9", "calcium_mg_dl"),
+        ("Calcium", "1.2|1.25", "calcium_mg_dl"),
+        ("Ulceration", "U||U", "ulceration"),
         ("Glucose (µmol/L)", "95", "glucose_mg_dl"),
         ("Mitoses/10 HPF", "3|4", "mitoses_per_mm2"),
         ("Mitoses", "0|1|1|0|1|0|0|1", "mitoses_per_mm2"),

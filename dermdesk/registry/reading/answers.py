@@ -75,6 +75,8 @@ def _marks(counts: Mapping[str, int], meaning: Meaning, habits: set[str]) -> Set
             settled[text] = Ask("has x, which may mean yes or unknown")
         elif letter in ("o", "d", "p", "v", "w") and letters & {"n", "f", "a"}:
             settled[text] = "positive" if letter == "p" else "yes"
+        elif letter == "u" and meaning.key == "ulceration" and 1.0 not in answers:
+            settled[text] = Ask("has U, which may mean ulcerated or unknown")
         elif letter == "a" and "p" in letters:
             settled[text] = "no"
     return settled

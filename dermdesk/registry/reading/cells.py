@@ -20,7 +20,7 @@ _DATE = re.compile(
     ),
     re.IGNORECASE,
 )
-_LVI_CODES = re.compile(r"(?:p?[lv] [012] ?)+")
+_LVI_CODES = re.compile(r"(?:p?[lv] ?[012x] ?)+(?:pn ?[01x])?")
 
 
 class Unreadable(Exception):
@@ -122,10 +122,13 @@ def _role(word: str, topic: Words) -> str:
 
 
 def lymphovascular_invasion(text: str, topic: Words) -> float:
-    """Also TNM's L and V categories, as in "L0 V1"."""
+    """Also TNM's L and V categories, as in "L0 V1 Pn0"."""
     folded = fold(text)
     if _LVI_CODES.fullmatch(folded) and "?" not in text:
-        return float("1" in folded or "2" in folded)
+        # Pn is perineural invasion.
+        codes = folded.partition("pn")[0]
+        if (invaded := "1" in codes or "2" in codes) or "x" not in codes:
+            return float(invaded)
     return yes_or_no(text, topic)
 
 

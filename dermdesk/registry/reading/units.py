@@ -40,7 +40,7 @@ def implied_unit(field: Field, numbers: np.ndarray) -> str:
     if not rule:
         return ""
     median = float(np.median(numbers))
-    for low, high in (rule["usual"], field.plausible):
+    for low, high in (rule["usual"], rule.get("rare", field.plausible)):
         if fitting := [u for u in rule["units"] if low <= median * field.units[u] <= high]:
             return fitting[0] if len(fitting) == 1 else ""
     return ""
