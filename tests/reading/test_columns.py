@@ -261,7 +261,13 @@ def test_an_id_column_that_is_filled_with_names_is_left_out(header, form):
     assert values(result, "id") == [f"row-{number}" for number in range(1, 11)]
 
 
-@pytest.mark.parametrize("form", ["Case {}", "TCGA-{}", "MEL {}1"])
-def test_ids_made_of_letters_are_no_names(form):
+@pytest.mark.parametrize("header", ["Patient ID", "Subject"])
+@pytest.mark.parametrize("form", ["Case {}", "TCGA-{}", "MEL {}1", "AB{}"])
+def test_ids_made_of_letters_are_no_names(header, form):
     ids = [form.format(letter) for letter in "ABCDEFGHIJKL"]
-    assert values(imported([["Patient ID", "Breslow"], *([one, "1"] for one in ids)]), "id") == ids
+    assert values(imported([[header, "Breslow"], *([one, "1"] for one in ids)]), "id") == ids
+
+
+@pytest.mark.parametrize(("header", "cell"), [("Deposit (µm)", "300"), ("Surgical unit", "Ward B")])
+def test_a_column_that_only_mentions_a_unit_gives_none(header, cell):
+    assert values(imported([f"ID|Breslow|{header}", f"a|1.2|{cell}"]), "breslow_mm") == [1.2]

@@ -202,9 +202,8 @@ def _named(folded: str) -> Match | None:
     for text in (folded, split_units(folded)[0]):
         if match := exact.get(text.replace(" ", "")):
             return match
-        if (match := loose.get(_essence(text))) and not match.meaning.words("unless").occur_in(
-            text
-        ):
+        match = loose.get(_essence(text))
+        if match and not match.meaning.words("unless").occur_in(text):
             return match
     return None
 

@@ -15,6 +15,7 @@ from dermdesk.registry.reading.headers import Match, Rank, coded_form, fold_head
 from dermdesk.registry.reading.layout import Column, Layout
 from dermdesk.registry.reading.meanings import IDENTIFIERS, MEANINGS
 from dermdesk.registry.reading.parsers import COUNTS
+from dermdesk.registry.reading.units import split_units
 from dermdesk.registry.reading.vocabulary import fold, header_words
 
 # Two words, perhaps with a birth date or a number after them, or else an e-mail address.
@@ -78,7 +79,11 @@ def _unit_columns(layout: Layout, matches: dict[Column, Match]) -> dict[Column, 
     for column in layout.columns:
         if column.match or not unit.occur_in(folded := fold_header(column.header)):
             continue
-        named = match_header(unit.removed_from(folded))
+        named = match_header(rest := unit.removed_from(folded))
+        sample = fold(" ".join(layout.cells(column)[:200]))
+        # "Deposit (µm)" and "Surgical unit" give no other column's units.
+        if rest and not named and not split_units(sample)[1]:
+            continue
         owners = [
             own
             for own, meaning in measured.items()
@@ -111,10 +116,10 @@ def _holds_names(header: str, rank: Rank, texts: list[str]) -> bool:
     """One name is enough under "Patient". Under "Patient ID", nearly all must be names."""
     words = MEANINGS["id"].words
     names = [t for t in texts if _NAME.fullmatch(t) and not words("owner").occur_in(fold(t))]
-    if header in words("says_id") or (rank is Rank.NAME and header not in words("owner")):
+    if header in words("says_id") or rank is Rank.NAME:
         # Codes such as "TCGA-AB" have no space.
         spelt = sum(" " in name or "@" in name for name in names)
-        return spelt >= max(_FEWEST_NAMES, 0.9 * len(texts))
+        return spelt >= (1 if header in words("owner") else max(_FEWEST_NAMES, 0.9 * len(texts)))
     return bool(names) or any(t.isalpha() and (len(t) > 2 or not t.isascii()) for t in texts)
 
 
