@@ -100,8 +100,9 @@ class Body:
             if match and not match.meaning.category and not is_value(text, meaning):
                 old = " ".join(own[index] for own in self._headers if index < len(own))
                 same.append(match.meaning.plain == meaning.plain and _terms(text) <= _terms(old))
-        has_id = any(match_header(tidy(row[index])) for index in self._ids if index < len(row))
-        if not same or len(same) + has_id < 2:
+        # Ids are all different and slow to match, so they are looked at last.
+        ids = (tidy(row[index]) for index in self._ids if index < len(row))
+        if not same or (len(same) == 1 and not any(map(match_header, ids))):
             return ""
         return _REPEATED if all(same) else _ANOTHER
 
