@@ -34,8 +34,12 @@ class _HeadsGraph(nn.Module):
         super().__init__()
         self.network = network
 
+    def each_photo(self, inputs: int) -> int:
+        """How many of so many inputs belong to one photo."""
+        return inputs // 2 if self.network.paired else inputs
+
     def forward(self, *inputs: Tensor) -> dict[str, Tensor]:
-        count = len(inputs) // 2 if self.network.paired else len(inputs)
+        count = self.each_photo(len(inputs))
         photo, *maps, summary = inputs[:count]
         second: tuple = ()
         if self.network.paired:
@@ -44,37 +48,44 @@ class _HeadsGraph(nn.Module):
         return answers(self.network.read(Features(maps, summary), photo, *second))
 
 
+def _head_inputs(
+    network: Ensemble | Network, photo: Pixels, close_up: Pixels, has_clinical: bool
+) -> tuple[Tensor, ...]:
+    def encoded(encoder: Encoder, pixels: Pixels) -> tuple[Tensor, ...]:
+        batch = torch.tensor(pixels)[None]
+        with torch.no_grad():
+            return batch, *_EncoderGraph(encoder)(batch)
+
+    first = encoded(network.encoder, photo)
+    if not network.paired:
+        return first
+    return *first, *encoded(network.encoders()[-1], close_up), torch.tensor([has_clinical])
+
+
 def torch_answers(
     network: Ensemble | Network, photo: Pixels, close_up: Pixels, has_clinical: bool
 ) -> dict[str, Tensor]:
     """What the graphs must put out for these photos."""
-    encoders, inputs = network.encoders(), []
     with torch.no_grad():
-        for encoder, pixels in [(encoders[0], photo), (encoders[-1], close_up)][
-            : 1 + network.paired
-        ]:
-            inputs += [batch := torch.tensor(pixels)[None], *_EncoderGraph(encoder)(batch)]
-        return _HeadsGraph(network)(*inputs, *[torch.tensor([has_clinical])] * network.paired)
+        return _HeadsGraph(network)(*_head_inputs(network, photo, close_up, has_clinical))
 
 
 def write_graphs(network: Ensemble | Network, sample: Pixels, folder: Path) -> onnx.ModelProto:
     """`sample` is a photo at the bundle's size. Gives the first encoder, in full precision."""
-    photo = torch.tensor(sample)[None]
-    with torch.no_grad():
-        features = _EncoderGraph(network.encoder)(photo)
-    names = ["photo", *(f"map{index}" for index in range(len(features) - 1)), "summary"]
+    inputs, heads = _head_inputs(network, sample, sample, has_clinical=True), _HeadsGraph(network)
+    photo, *maps, _ = inputs[: heads.each_photo(len(inputs))]
+    names = ["photo", *(f"map{index}" for index in range(len(maps))), "summary"]
     encoders = [
         _export(_EncoderGraph(own), (photo,), names[:1], names[1:]) for own in network.encoders()
     ]
     for name, model in zip((ENCODER, CLINICAL_ENCODER), encoders, strict=False):
         save_graph(model, folder / name)
 
-    inputs = (photo, *features)
     if network.paired:
         names += [*(f"clinical_{name}" for name in names), "has_clinical"]
-        inputs = (*inputs, *(tensor.clone() for tensor in inputs), torch.tensor([True]))
-    outputs = list(torch_answers(network, sample, sample, has_clinical=True))
-    save_graph(_export(_HeadsGraph(network), inputs, names, outputs), folder / HEADS)
+    with torch.no_grad():
+        outputs = list(heads(*inputs))
+    save_graph(_export(heads, inputs, names, outputs), folder / HEADS)
     return encoders[0]
 
 
