@@ -25,21 +25,20 @@ def survey(archive: ZipFile, file: str) -> dict[int, Appearance]:
     """ods writes a run of equal rows or cells once, with a count, so each place is counted out."""
     check_stated_sizes(archive, {CONTENT})
     extents, appearances = Extents(file), defaultdict[int, Appearance](Appearance)
-    sheet, rows, columns, unfinished = -1, 0, 1, b""
+    sheet, rows, unfinished = -1, 0, b""
     with archive.open(CONTENT) as stream:
         while fresh := stream.read(max(CHUNK, len(unfinished))):
             *finished, unfinished = (unfinished + fresh).split(b"</table:table-row>")
             for xml in finished:
                 if (start := xml.rfind(_SHEET)) >= 0:
-                    sheet, rows, columns, xml = sheet + xml.count(_SHEET), 0, 1, xml[start:]
+                    sheet, rows, xml = sheet + xml.count(_SHEET), 0, xml[start:]
                 *earlier, row = _ROW.split(xml)
                 rows += len(earlier) + _repeats(_ROWS, xml)
                 if (last_value := row.rfind(b"value-type=")) < 0:
                     continue
                 used = row[: row.find(b"</table:table-cell>", last_value)]
                 cells = used.count(b"<table:table-cell") + used.count(b"<table:covered-table-cell")
-                columns = max(columns, cells + _repeats(_COLUMNS, used))
-                extents.reach(sheet, rows, columns)
+                extents.reach(sheet, rows, max(1, cells + _repeats(_COLUMNS, used)))
                 if _DRESSED.search(used):
                     _note(appearances[sheet], used, range(rows - 1 - _repeats(_ROWS, row), rows))
             extents.reach("unfinished", 1, unfinished.count(b"value-type=") // 2)

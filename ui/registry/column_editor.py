@@ -6,7 +6,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from dermdesk.registry.reading import column_map
-from dermdesk.registry.reading.account import ColumnAccount
+from dermdesk.registry.reading.account import NOT_READ, ColumnAccount
 from dermdesk.registry.reading.meanings import MEANINGS
 from ui.widgets.controls import Choice
 from ui.widgets.form import Form
@@ -14,7 +14,7 @@ from ui.widgets.layout import STRETCH, Card, clear, column, panel
 from ui.widgets.notices import Banner
 from ui.widgets.text import ElidedLabel, Label
 
-_MEANINGS = {None: "Not read"} | {
+_MEANINGS = {None: NOT_READ} | {
     meaning.key: meaning.label
     for meaning in sorted(MEANINGS.values(), key=lambda m: (bool(m.coding), m.label.casefold()))
     if meaning.key != "synthetic"

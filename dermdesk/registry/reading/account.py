@@ -12,7 +12,8 @@ from dermdesk.registry.reading.layout import Column, Layout
 from dermdesk.registry.reading.meanings import Meaning
 from dermdesk.registry.reading.reader import Import
 
-_NOT_READ = "Not read"
+NOT_READ = "Not read"
+
 _SAMPLES = 5
 _MOST_KEYED = 12
 # A key is saved with the map, so it is not offered for free text, which may describe a patient.
@@ -46,9 +47,9 @@ def column_accounts(imported: Import) -> list[ColumnAccount]:
             if reading := readings.get(column):
                 accounts.append(_account(reading, samples, chosen or Choice(reading.meaning.key)))
             elif samples or column.header:
-                label = units.get(column, _NOT_READ)
+                label = units.get(column, NOT_READ)
                 accounts.append(ColumnAccount(column, samples, Choice(None), label))
-    return sorted(accounts, key=lambda a: (not a.question, not a.outcome, a.label == _NOT_READ))
+    return sorted(accounts, key=lambda a: (not a.question, not a.outcome, a.label == NOT_READ))
 
 
 def possible_answers(meaning: Meaning) -> dict[str, str]:

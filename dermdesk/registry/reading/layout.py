@@ -57,8 +57,7 @@ class Layout:
 
 def find_layout(sheet: Sheet, column_map: ColumnMap, file: str) -> Layout | None:
     """None if no row near the top names a column that is known."""
-    used = (index for index, row in enumerate(sheet.rows) if filled(row))
-    top = list(islice(used, _ROWS_SEARCHED))
+    top = top_rows(sheet)
     main = _main_header(sheet.rows, top, column_map)
     if main is None:
         return None
@@ -78,6 +77,12 @@ def find_layout(sheet: Sheet, column_map: ColumnMap, file: str) -> Layout | None
     if first < last:
         notes.insert(0, f"Rows {top[first] + 1} to {top[last] + 1} were read as the header.")
     return Layout(sheet.name, columns, body.rows, body.numbers, notes, body.second_header)
+
+
+def top_rows(sheet: Sheet) -> list[int]:
+    """The places of the first rows that hold something, among which a header is looked for."""
+    used = (index for index, row in enumerate(sheet.rows) if filled(row))
+    return list(islice(used, _ROWS_SEARCHED))
 
 
 def _main_header(rows: list[list[str]], top: list[int], column_map: ColumnMap) -> int | None:
@@ -134,11 +139,11 @@ def _is_lower_header(row: list[str], named: dict[int, Meaning]) -> bool:
 
 def _splits_an_answer(header: list[str], row: list[str], named: dict[int, Meaning]) -> bool:
     """One heading over two columns, with "yes" under it in one and "no" in the other."""
+    if any(map(NUMERIC.fullmatch, row)):
+        return False
     for index, meaning in named.items():
-        pair = row[index : index + 2]
-        if meaning.field and meaning.field.kind is Kind.BINARY and len(pair) == 2:
-            if filled(header[index + 1 : index + 2]) or any(map(NUMERIC.fullmatch, row)):
-                continue
+        pair, shared = row[index : index + 2], not filled(header[index + 1 : index + 2])
+        if shared and meaning.field and meaning.field.kind is Kind.BINARY:
             with suppress(Unreadable):
                 if {parse(tidy(cell), meaning) for cell in pair} == {0, 1}:
                     return True

@@ -94,10 +94,9 @@ def _column_unit(
             raise AskUnit("gives no unit, and its values do not show one")
         return unit, f"gives no unit; only {unit} is plausible for its values"
     # A unit that most cells name may be meant for the rest too.
-    if (usual := max(named, key=named.__getitem__, default=described.unit)) != described.unit and (
-        named[usual] > len(numbers) + named[described.unit]
-    ):
-        raise AskUnit(f"is in {usual} in most cells, and gives no unit in others")
+    for usual, count in named.most_common(1):
+        if count > len(numbers) + named[described.unit]:
+            raise AskUnit(f"is in {usual} in most cells, and gives no unit in others")
     if _too_thick(described, numbers, described.unit):
         raise AskUnit("gives no unit, and its values are too large for mm")
     assumed = described.domain is Domain.HISTOPATHOLOGICAL

@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Iterable
-from itertools import islice, pairwise
+from itertools import pairwise
 
 from dermdesk.registry.reading.cells import tidy
 from dermdesk.registry.reading.headers import Rank, match_header
-from dermdesk.registry.reading.layout import Layout
+from dermdesk.registry.reading.layout import Layout, top_rows
 from dermdesk.tables.grid import Sheet, column_letter, filled
 
-_ROWS_SEARCHED = 60
 _FEWEST_FIELDS = 3
 
 
@@ -17,7 +16,7 @@ def sheet_fault(sheet: Sheet, fields_across: int = 0) -> str:
     """`fields_across` is how many fields its header row names."""
     if fields_across > _FEWEST_FIELDS:
         return ""
-    top = list(islice(filter(filled, sheet.rows), _ROWS_SEARCHED))
+    top = [sheet.rows[index] for index in top_rows(sheet)]
     firsts = [next(filter(None, map(tidy, row)), "") for row in top]
     if not any(filled(row[1:]) for row in top) and any(
         count_fields(re.split("[,;\t|]", text)) > 1 for text in firsts
