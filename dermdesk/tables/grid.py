@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from dermdesk.tables.number_formats import NumberFormat
+
 
 @dataclass(frozen=True, eq=False)
 class Sheet:
@@ -17,8 +19,8 @@ class Sheet:
 class Appearance:
     """What a workbook's sheet shows and its values lack. Rows and columns count from 0."""
 
-    # The row, column and digits of each number that is shown with leading zeros.
-    padded: list[tuple[int, int, int]] = field(default_factory=list)
+    # The row, column and format of each number that is shown with more than its value.
+    formatted: list[tuple[int, int, NumberFormat]] = field(default_factory=list)
     # The top row, column and bottom row of each merged cell.
     merged: list[tuple[int, int, int]] = field(default_factory=list)
     # The row, column and text of each formula whose result the file does not hold.
@@ -28,18 +30,13 @@ class Appearance:
         for row, column, formula in self.uncalculated:
             if 0 <= row < len(rows) and column < len(rows[row]):
                 rows[row][column] = formula
-        for row, column, digits in self.padded:
-            if 0 <= row < len(rows) and column < len(rows[row]) and rows[row][column].isdecimal():
-                rows[row][column] = rows[row][column].zfill(digits)
+        for row, column, number_format in self.formatted:
+            if 0 <= row < len(rows) and column < len(rows[row]):
+                rows[row][column] = number_format.show(rows[row][column])
         # A cell merged downwards speaks for each of its rows.
         for top, column, bottom in self.merged:
             for below in rows[top + 1 : bottom + 1]:
                 below[column : column + 1] = rows[top][column : column + 1]
-
-
-def padding(number_format: str) -> int:
-    """The digits of a format like `000`, or 0 for any other."""
-    return len(number_format) if set(number_format) == {"0"} and 1 < len(number_format) <= 30 else 0
 
 
 def filled(row: list[str]) -> bool:

@@ -1,20 +1,22 @@
-"""An ods file's size, its merged cells, and the numbers that it shows with leading zeros."""
+"""An ods file's size, its merged cells, and its number formats."""
 
 import re
 from collections import defaultdict
+from html import unescape
 from itertools import product
 from zipfile import ZipFile
 
 from dermdesk.tables.grid import Appearance
 from dermdesk.tables.limits import CHUNK, Extents, check_stated_sizes
+from dermdesk.tables.number_formats import from_shown
 
 CONTENT = "content.xml"
 
 _SHEET = b"<table:table "
 _ROW = re.compile(rb"<table:table-row[\s/>]")
-_CELL = re.compile(rb"<table:(?:covered-)?table-cell([^>]*)>(?:\s*<text:p>(0\d{1,29})</text:p>)?")
+_CELL = re.compile(rb"<table:(?:covered-)?table-cell([^>]*)>(?:\s*<text:p>([^<]{1,80})</text:p>)?")
 _COMMENT = re.compile(rb"<office:annotation[ >].*?(?:</office:annotation>|$)", re.DOTALL)
-_DRESSED = re.compile(rb'rows-spanned="(?!1")|<text:p>0\d')
+_DRESSED = re.compile(rb'rows-spanned="(?!1")|<text:p>0\d|"float"[^>]*>\s*<text:p>(?![-\d.,]*<)')
 _ROWS, _COLUMNS, _SPAN = (
     re.compile(rb'%s="(\d{1,12})"' % name)
     for name in (b"rows-repeated", b"columns-repeated", b"rows-spanned")
@@ -49,8 +51,8 @@ def _note(appearance: Appearance, xml: bytes, rows: range) -> None:
     columns = range(0)
     for attributes, shown in _CELL.findall(_COMMENT.sub(b"", xml)):
         columns = range(columns.stop, columns.stop + 1 + _repeats(_COLUMNS, attributes))
-        if shown and b'"float"' in attributes:
-            appearance.padded += [(*place, len(shown)) for place in product(rows, columns)]
+        if b'"float"' in attributes and (found := from_shown(unescape(shown.decode()))):
+            appearance.formatted += [(*place, found) for place in product(rows, columns)]
         if below := _repeats(_SPAN, attributes):
             appearance.merged.append((rows.start, columns.start, rows.start + below))
 

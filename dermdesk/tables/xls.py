@@ -1,11 +1,12 @@
-"""An xls file's size, and the numbers that it shows with leading zeros."""
+"""An xls file's size and its number formats."""
 
 import io
 from collections.abc import Iterator
 from struct import unpack_from
 
-from dermdesk.tables.grid import Appearance, padding
+from dermdesk.tables.grid import Appearance
 from dermdesk.tables.limits import Extents
+from dermdesk.tables.number_formats import from_code
 
 # The kinds of record, from Excel 97 on. An older sheet is too small to pass a limit.
 _END, _PASSWORD, _SHEET, _STYLE, _FORMAT, _SIZE = 0x0A, 0x2F, 0x85, 0xE0, 0x41E, 0x200
@@ -29,18 +30,21 @@ def survey(data: bytes, file: str) -> dict[int, Appearance]:
             styles.append(unpack_from("<2xH", body)[0])
         elif kind == _FORMAT:
             # Its text has one byte to a character, or two.
-            formats[unpack_from("<H", body)[0]] = body[5:].replace(b"\0", b"").decode("latin_1")
+            key, wide = unpack_from("<H2xB", body)
+            formats[key] = from_code(
+                body[5:].decode("utf_16_le" if wide & 1 else "latin_1", "replace")
+            )
     extents = Extents(file)
     for start in starts:
         size = next((body for kind, body in _records(stream, start) if kind == _SIZE), b"")
         if len(size) >= 12:
             extents.reach(start, *unpack_from("<4xI2xH", size))
-    digits = {n: count for n, key in enumerate(styles) if (count := padding(formats.get(key, "")))}
+    shown = {n: found for n, key in enumerate(styles) if (found := formats.get(key))}
     return {
         index: Appearance(
-            [(row, column, digits[n]) for row, column, n in _numbers(stream, start) if n in digits]
+            [(row, column, shown[n]) for row, column, n in _numbers(stream, start) if n in shown]
         )
-        for index, start in enumerate(starts if digits else ())
+        for index, start in enumerate(starts if shown else ())
     }
 
 

@@ -1,4 +1,4 @@
-"""An xlsx file's size, the numbers that it shows with leading zeros, and its bare formulas."""
+"""An xlsx file's size, its number formats, and its bare formulas."""
 
 import re
 from collections.abc import Iterator
@@ -8,8 +8,9 @@ from typing import IO
 from xml.etree import ElementTree
 from zipfile import ZipFile
 
-from dermdesk.tables.grid import Appearance, column_number, padding
+from dermdesk.tables.grid import Appearance, column_number
 from dermdesk.tables.limits import CHUNK, Extents, check_stated_sizes
+from dermdesk.tables.number_formats import NumberFormat, from_code
 
 _STYLES, _WORKBOOK, _LINKS = "xl/styles.xml", "xl/workbook.xml", "xl/_rels/workbook.xml.rels"
 _SIZE = re.compile(rb' r="([A-Z]*)(\d{1,12})"')
@@ -29,25 +30,27 @@ def survey(archive: ZipFile, file: str) -> dict[int, Appearance]:
                     with_formulas.add(member.filename)
     if not {_STYLES, _WORKBOOK, _LINKS} <= set(archive.namelist()):
         return {}
-    digits = _digits_by_style(ElementTree.fromstring(archive.read(_STYLES)))
+    formats = _formats_by_style(ElementTree.fromstring(archive.read(_STYLES)))
     # A program that calculates nothing asks the spreadsheet to, and stores 0 or no result.
     stale = b"fullCalcOnLoad" in archive.read(_WORKBOOK)
     appearances: dict[int, Appearance] = {}
     for index, part in enumerate(_sheet_parts(archive)):
         uncalculated = stale and part in with_formulas
-        if (digits or uncalculated) and part in archive.namelist():
+        if (formats or uncalculated) and part in archive.namelist():
             xml = archive.read(part)
             appearances[index] = Appearance(
-                padded=_padded(xml, digits) if digits else [],
+                formatted=_formatted(xml, formats) if formats else [],
                 uncalculated=_uncalculated(xml) if uncalculated else [],
             )
     return appearances
 
 
-def _padded(xml: bytes, digits: dict[bytes, int]) -> list[tuple[int, int, int]]:
-    cell = rb'<(?:\w+:)?c(?=[^<>]* s="(%s)")[^<>]* r="([A-Z]+)(\d+)"' % b"|".join(digits)
+def _formatted(
+    xml: bytes, formats: dict[bytes, NumberFormat]
+) -> list[tuple[int, int, NumberFormat]]:
+    cell = rb'<(?:\w+:)?c(?=[^<>]* s="(%s)")[^<>]* r="([A-Z]+)(\d+)"' % b"|".join(formats)
     return [
-        (int(row) - 1, column_number(letters) - 1, digits[style])
+        (int(row) - 1, column_number(letters) - 1, formats[style])
         for style, letters, row in re.findall(cell, xml)
     ]
 
@@ -76,16 +79,15 @@ def _used_range(chunk: bytes) -> tuple[int, int]:
     return rows, max([1, *map(column_number, names)])
 
 
-def _digits_by_style(styles: ElementTree.Element) -> dict[bytes, int]:
-    digits = {
-        entry.get("numFmtId"): count
+def _formats_by_style(styles: ElementTree.Element) -> dict[bytes, NumberFormat]:
+    formats = {
+        entry.get("numFmtId"): from_code(entry.get("formatCode", ""))
         for entry in styles.iterfind("{*}numFmts/{*}numFmt")
-        if (count := padding(entry.get("formatCode", "")))
     }
     return {
-        b"%d" % index: digits[style.get("numFmtId")]
+        b"%d" % index: found
         for index, style in enumerate(styles.iterfind("{*}cellXfs/{*}xf"))
-        if style.get("numFmtId") in digits
+        if (found := formats.get(style.get("numFmtId")))
     }
 
 

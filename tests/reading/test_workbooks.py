@@ -44,8 +44,8 @@ def ods_row(cells, attributes="", cell_attributes=""):
     return f"<table:table-row {attributes}>{inner}</table:table-row>"
 
 
-def write_xls(path, cells, padded=()):
-    book, style = xlwt.Workbook(), xlwt.easyxf(num_format_str="000")
+def write_xls(path, cells, padded=(), code="000"):
+    book, style = xlwt.Workbook(), xlwt.easyxf(num_format_str=code)
     book.add_sheet("Empty")
     sheet = book.add_sheet("A")
     for place, value in cells.items():
@@ -88,6 +88,36 @@ def test_numbers_that_xlsx_shows_with_leading_zeros_keep_them(tmp_path):
         ["0007", 1.5, 1, 61],
         ["12345", 2, 0, 48],
     ]
+
+
+@pytest.mark.parametrize(
+    ("code", "number", "shown", "wanted"),
+    [
+        ('0.0 "cm"', 0.125, "0,1 cm", 1.25),
+        ("0.00\\ \\c\\m;[Red]-0.00", 0.125, "0.13 cm", 1.25),
+        ('#,##0" µm"_)', 1250, "1.250 µm", 1.25),
+        ('General"\u00a0μm"', 800, "800\u00a0μm", 0.8),
+        ('">"0.0', 4, "&gt;4.0", 4.1),
+        ('[Blue]"<"\\ 0.0\\ "mm"', 0.8, "&lt; 0.8 mm", 0.7),
+        ('0.00 "inches"', 0.1, "0.10 inches", None),
+        ("0.00E+00", 1.25, "1.25E+00", 1.25),
+        ("0.000", 1.25, "1.250", 1.25),
+        ("# ?/?", 1.25, "1 1/4", 1.25),
+    ],
+)
+def test_a_unit_or_a_limit_in_a_number_format_counts(tmp_path, code, number, shown, wanted):
+    with xlsxwriter.Workbook(xlsx := tmp_path / "r.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_column(0, 0, ["Breslow", "2 mm"])
+        sheet.write(2, 0, number, book.add_format({"num_format": code}))
+    cells = {(0, 0): "Breslow", (1, 0): "2 mm", (2, 0): number}
+    xls = write_xls(tmp_path / "r.xls", cells, {(2, 0)}, code)
+    cell = f'office:value-type="float" office:value="{number}"><text:p>{shown}</text:p>'
+    last = f"<table:table-row><table:table-cell {cell}</table:table-cell></table:table-row>"
+    ods = write_ods(tmp_path / "r.ods", ods_row(["Breslow"]) + ods_row(["2 mm"]) + last)
+    for path in xlsx, xls, ods:
+        found = values(import_sheets(read_sheets(path), path.name), "breslow_mm")
+        assert found == [2, wanted], path.name
 
 
 def test_ods_with_its_padding(tmp_path):

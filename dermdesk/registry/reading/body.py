@@ -17,7 +17,8 @@ from dermdesk.tables.grid import Sheet
 
 NUMERIC = re.compile(r"[-+<>]?[\d.,]+ ?%?")
 
-_TOTALS, _REPEATED, _ANOTHER = "totals", "a repeated header", "another table's header"
+_TOTALS, _REMARK = "totals", "a remark"
+_REPEATED, _ANOTHER = "a repeated header", "another table's header"
 
 
 def filled_cells(row: list[str]) -> int:
@@ -51,6 +52,7 @@ class Body:
             else:
                 self.rows.append(row)
                 self.numbers.append(number)
+        self.remarks = skipped.get(_REMARK, [])
         if (others := skipped.get(_ANOTHER)) and self.numbers[-1:] > others[:1]:
             self.second_header = others[0]
         self._even_out(cut_off=sheet.unterminated and self.numbers[-1:] == [len(sheet.rows)])
@@ -74,7 +76,7 @@ class Body:
         prose = first[0] in "#*/-" or first[-1] == ":" or first.count(" ") > 1
         alone = len(row) - row.count("") == 1 and not any(map(str.isdigit, first))
         if (prose or alone) and not (fold(first) and is_unknown(first)) and not self._values(row):
-            return "a remark"
+            return _REMARK
         return ""
 
     def _labels_totals(self, row: list[str], first: str, above: str) -> bool:

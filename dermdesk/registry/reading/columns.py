@@ -22,6 +22,7 @@ from dermdesk.registry.reading.findings import Ask, AskUnit
 from dermdesk.registry.reading.headers import Match
 from dermdesk.registry.reading.keys import hints_at_one_and_two, split_key
 from dermdesk.registry.reading.layout import Column
+from dermdesk.registry.reading.legends import Legend, stated_units
 from dermdesk.registry.reading.meanings import Meaning
 from dermdesk.registry.reading.measurements import measure
 from dermdesk.registry.reading.parsers import Value, decode, parse
@@ -97,7 +98,12 @@ class Reading:
 
 
 def read_column(
-    column: Column, match: Match, cells: Cells, choice: Choice | None, habits: set[str]
+    column: Column,
+    match: Match,
+    cells: Cells,
+    choice: Choice | None,
+    habits: set[str],
+    legends: list[Legend],
 ) -> Reading:
     reading, meaning = Reading(column, match, cells), match.meaning
     if meaning.field is None:
@@ -117,7 +123,8 @@ def read_column(
     reading.outcomes = {t: v for t, v in parsed.items() if not isinstance(v, Quantity)}
     if quantities := {t: v for t, v in parsed.items() if isinstance(v, Quantity)}:
         unit = choice.unit if choice else ""
-        measured = measure(quantities, cells.counts, meaning.field, column.header, unit)
+        stated = stated_units(legends, meaning.field)
+        measured = measure(quantities, cells.counts, meaning.field, column.header, unit, stated)
         reading.outcomes |= measured.values
         reading.limits, reading.unit = measured.limits, measured.unit
         reading.notes += [measured.note] * bool(measured.note)

@@ -45,6 +45,8 @@ class Layout:
     notes: list[str]
     # The number of a row that heads further patients with other columns, or 0.
     second_header: int
+    # The numbers of the rows that hold titles, footnotes and other remarks.
+    remarks: list[int]
 
     def cells(self, column: Column) -> np.ndarray:
         return self._grid[column.index :: len(self.columns)]
@@ -76,7 +78,8 @@ def find_layout(sheet: Sheet, column_map: ColumnMap, file: str) -> Layout | None
     notes = body.notes
     if first < last:
         notes.insert(0, f"Rows {top[first] + 1} to {top[last] + 1} were read as the header.")
-    return Layout(sheet.name, columns, body.rows, body.numbers, notes, body.second_header)
+    remarks = [index + 1 for index in top[:position]] + body.remarks
+    return Layout(sheet.name, columns, body.rows, body.numbers, notes, body.second_header, remarks)
 
 
 def top_rows(sheet: Sheet) -> list[int]:

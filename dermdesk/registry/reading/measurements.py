@@ -40,7 +40,9 @@ def measure(
     described: Field,
     header: str,
     chosen_unit: str,
+    stated: Mapping[str, str],
 ) -> Measured:
+    """`stated` has the units that the file gives for the field outside the table, and where."""
     result = Measured()
     bare = {text: q for text, q in quantities.items() if not q.unit}
     named = Counter[str]()
@@ -52,7 +54,7 @@ def measure(
             result.unit = chosen_unit or ", ".join(named)
         else:
             numbers = np.repeat([q.number for q in bare.values()], [counts[text] for text in bare])
-            result.unit, result.note = _column_unit(described, header, numbers, named)
+            result.unit, result.note = _column_unit(described, header, numbers, named, stated)
     except AskUnit as question:
         result.values = dict.fromkeys(bare, question)
     marks = _decimal_marks(quantities, counts)
@@ -74,18 +76,27 @@ def measure(
 
 
 def _column_unit(
-    described: Field, header: str, numbers: np.ndarray, named: Counter[str]
+    described: Field,
+    header: str,
+    numbers: np.ndarray,
+    named: Counter[str],
+    stated: Mapping[str, str],
 ) -> tuple[str, str]:
     if header.count("=") > 1 and len(set(numbers)) < 8 and len(split_key(header)[1]) < 2:
         raise AskUnit("seems to hold numbered groups, not measurements")
-    if unit := _header_unit(described, header):
+    note = ""
+    if not (unit := _header_unit(described, header)):
+        places = " and ".join(dict.fromkeys(stated.values()))
+        unit = _sole_unit(described, set(stated), f", according to {places}")
+        note = f"takes its unit, {unit}, from {stated[unit]}" if unit else ""
+    if unit:
         # Beside decimals, "(0.1 mm)" is the precision.
         unit = "mm" if unit.startswith("0.") and np.any(numbers % 1) else unit
         # A few very thick tumours, each of them possible, are taken at the header's word.
         doubtful = unit != described.unit or numbers.max() > described.plausible[1]
         if doubtful and _too_thick(described, numbers, unit):
             raise AskUnit(f"says {unit}, but its values are too large for that")
-        return unit, ""
+        return unit, note
     if len(numbers) >= 8 and set(numbers) == {0, 1}:
         raise AskUnit("holds only 0 and 1, which may mean no and yes")
     if described.domain is Domain.BLOOD:
@@ -113,15 +124,22 @@ def _too_thick(described: Field, numbers: np.ndarray, unit: str) -> bool:
 def _header_unit(described: Field, header: str) -> str:
     rest, found = split_units(fold_header(header))
     units = {unit_for(described, unit) for unit in found + ["inches"] * ("(in)" in header.lower())}
-    if described.unit not in _TIME_UNITS:
-        units -= set(_TIME_UNITS)
-    if foreign := sorted(units - set(described.units)):
-        raise AskUnit(f"is in a unit ({foreign[0]}) that cannot be converted to {described.unit}")
-    if len(units) > 1:
-        raise AskUnit("names more than one unit")
-    if not units and re.search(r"\b(?:[munpk]?(?:g|mol|kat)) (?:[dmu]?l|kg)\b", rest):
+    unit = _sole_unit(described, units)
+    if not unit and re.search(r"\b(?:[munpk]?(?:g|mol|kat)) (?:[dmu]?l|kg)\b", rest):
         raise AskUnit("is in a unit that is not known")
-    return units.pop() if units else ""
+    return unit
+
+
+def _sole_unit(described: Field, units: set[str], source: str = "") -> str:
+    if described.unit not in _TIME_UNITS:
+        units = units - set(_TIME_UNITS)
+    if foreign := sorted(units - set(described.units)):
+        raise AskUnit(
+            f"is in a unit ({foreign[0]}) that cannot be converted to {described.unit}{source}"
+        )
+    if len(units) > 1:
+        raise AskUnit(f"names more than one unit{source}")
+    return next(iter(units), "")
 
 
 def _decimal_marks(quantities: Mapping[str, Quantity], counts: Mapping[str, int]) -> set[str]:

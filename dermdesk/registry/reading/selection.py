@@ -13,6 +13,7 @@ from dermdesk.registry.reading.columns import Cells, Reading, read_column
 from dermdesk.registry.reading.findings import Ask, AskUnit
 from dermdesk.registry.reading.headers import Match, Rank, coded_form, fold_header, match_header
 from dermdesk.registry.reading.layout import Column, Layout
+from dermdesk.registry.reading.legends import Legend
 from dermdesk.registry.reading.meanings import IDENTIFIERS, MEANINGS
 from dermdesk.registry.reading.parsers import COUNTS
 from dermdesk.registry.reading.units import split_units
@@ -25,7 +26,9 @@ _NAME = re.compile(
 _FEWEST_NAMES = 10
 
 
-def read_columns(layout: Layout, column_map: ColumnMap) -> tuple[list[Reading], list[str]]:
+def read_columns(
+    layout: Layout, column_map: ColumnMap, legends: list[Legend]
+) -> tuple[list[Reading], list[str]]:
     """The columns to use, and a note on each that was recognised but is passed over."""
     matches = _matches(layout, column_map)
     units = _unit_columns(layout, matches)
@@ -40,7 +43,7 @@ def read_columns(layout: Layout, column_map: ColumnMap) -> tuple[list[Reading], 
     for column, match in matches.items():
         if settled := _second_look(column, match, cells[column]):
             choice = column_map.choice(column.name)
-            reading = read_column(column, settled, cells[column], choice, habits)
+            reading = read_column(column, settled, cells[column], choice, habits, legends)
             if column in units:
                 reading.unit_column = units[column]
                 reading.notes.append(f"takes its units from “{units[column].name}”")

@@ -55,6 +55,11 @@ class Words:
     def __contains__(self, folded: str) -> bool:
         return folded in self._exact or bool(self._pattern.fullmatch(folded))
 
+    def split(self, folded: str) -> list[str]:
+        """The stretches of text between these words."""
+        words = self._pattern.sub("|", folded).split()
+        return " ".join("|" if word in self._exact else word for word in words).split("|")
+
     def removed_from(self, folded: str) -> str:
         rest = self._pattern.sub(" ", folded).split()
         return " ".join(word for word in rest if word not in self._exact)
