@@ -27,12 +27,22 @@ def _rgb_profile(*primaries: tuple[float, ...], gamma: float | None = None) -> b
 DISPLAY_P3 = _rgb_profile(
     (0.51512, 0.24120, -0.00105), (0.29198, 0.69225, 0.04189), (0.15710, 0.06657, 0.78407)
 )
+BT_2020 = _rgb_profile(
+    (0.67348, 0.27904, -0.00193), (0.16567, 0.67534, 0.02998), (0.12505, 0.04561, 0.79684)
+)
 ADOBE_RGB = _rgb_profile(
     (0.60974, 0.31111, 0.01947),
     (0.20528, 0.62567, 0.06087),
     (0.14919, 0.06322, 0.74457),
     gamma=563 / 256,
 )
+
+
+@lru_cache(maxsize=8)
+def gamma_profile(gamma: float) -> bytes:
+    """sRGB's primaries under a plain power curve."""
+    primaries = (0.43607, 0.22249, 0.01392), (0.38515, 0.71687, 0.09708), (0.14307, 0.06061, 0.7141)
+    return _rgb_profile(*primaries, gamma=gamma)
 
 
 def to_eight_bits(image: Image.Image) -> Image.Image:

@@ -15,7 +15,14 @@ from PIL.ExifTags import IFD, Interop
 from PIL.ExifTags import Base as Tag
 
 from dermdesk.errors import InputError
-from dermdesk.imaging.colour import ADOBE_RGB, DISPLAY_P3, to_eight_bits, to_srgb
+from dermdesk.imaging.colour import (
+    ADOBE_RGB,
+    BT_2020,
+    DISPLAY_P3,
+    gamma_profile,
+    to_eight_bits,
+    to_srgb,
+)
 from dermdesk.imaging.photo_limits import MAX_FILE_BYTES, check_file_size, check_pixels
 
 PHOTO_SUFFIXES = (
@@ -32,7 +39,8 @@ _DAMAGED = (
 )  # fmt: skip
 _LARGE_FILE = MAX_FILE_BYTES // 5
 _CAMERA = Tag.Make, Tag.Model, Tag.BodySerialNumber
-_NCLX_P3 = 12
+# ITU-T H.273's codes for primaries, and for the PQ and HLG curves.
+_NCLX_PROFILES, _NCLX_HDR = {9: BT_2020, 12: DISPLAY_P3}, (16, 18)
 _DCF_ADOBE_RGB = "R03"
 
 _TO_UPRIGHT = {
@@ -61,8 +69,8 @@ class Photo:
     # Only a DICOM file names its patient.
     patient_id: str | None = None
     patient_name: str | None = None
-    # Only a small copy of the file's picture could be read.
-    preview: bool = False
+    # Why `image` is not true to the file's picture, so that it must get no score.
+    fault: str = ""
 
 
 def read_photo(path: Path, at_least: int | None = None) -> Photo:
@@ -134,9 +142,7 @@ def _decode(file: BinaryIO, name: str, at_least: int | None) -> Photo:
         tags = _text_tags(source)
         synthetic = tags.get(Tag.ImageDescription) == SYNTHETIC_MARK
         camera = " ".join(tags[tag] for tag in _CAMERA if tags.get(tag))
-        return Photo(
-            image, name, size, _taken(tags), camera, synthetic, preview=_is_preview(source)
-        )
+        return Photo(image, name, size, _taken(tags), camera, synthetic, fault=_fault(source))
     except UnidentifiedImageError as error:
         raise InputError(
             f"{name} is not a photo, or is damaged. DermDesk reads JPEG, PNG, TIFF, BMP, WebP, "
@@ -156,6 +162,14 @@ def _open_heif(file: BinaryIO) -> Image.Image:
 def _is_preview(image: Image.Image) -> bool:
     """A TIFF may open with a small copy of its picture. A camera's raw file nearly always does."""
     return bool(getattr(image, "tag_v2", {}).get(Tag.NewSubfileType, 0) & 1)
+
+
+def _fault(image: Image.Image) -> str:
+    if _is_preview(image):
+        return "is only the preview in a raw file; export it as JPEG, PNG or plain TIFF"
+    if image.info.get("nclx_profile", {}).get("transfer_characteristics") in _NCLX_HDR:
+        return "is stored as HDR (PQ or HLG), which has no fixed colours; export it as JPEG"
+    return ""
 
 
 def _check_tiff(image: Image.Image, length: int, name: str) -> None:
@@ -193,8 +207,12 @@ def _profile(image: Image.Image) -> bytes | None:
     """The embedded colour profile, or the one that the file only names, as cameras do."""
     if profile := image.info.get("icc_profile"):
         return profile
-    if image.info.get("nclx_profile", {}).get("color_primaries") == _NCLX_P3:
-        return DISPLAY_P3
+    if profile := _NCLX_PROFILES.get(image.info.get("nclx_profile", {}).get("color_primaries")):
+        return profile
+    # A PNG's 1/2.2 stands for sRGB.
+    gamma = image.info.get("gamma", 0)
+    if "srgb" not in image.info and 0.2 < gamma < 2 and abs(gamma - 1 / 2.2) > 0.01:
+        return gamma_profile(1 / gamma)
     with suppress(*_DAMAGED):
         if _exif(image).get_ifd(IFD.Interop)[Interop.InteropIndex] == _DCF_ADOBE_RGB:
             return ADOBE_RGB

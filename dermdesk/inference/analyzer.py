@@ -27,7 +27,6 @@ _FAULTS = {
     "unfamiliar": "is unlike the dermoscopic photos that the model knows",
     "dermoscopic": "looks like a view through a dermoscope",
 }
-_PREVIEW = "is only the preview in a raw file; export it as JPEG, PNG or plain TIFF"
 
 
 class Analyzer:
@@ -87,7 +86,7 @@ class Analyzer:
         pixels = framing.apply(photo.image, self._manifest.size)
         scale = photo.full_size[0] / photo.image.width
         width, height = (round(length * scale) for length in framing.size)
-        return framing, pixels, _PREVIEW if photo.preview else pixel_fault(pixels, (width, height))
+        return framing, pixels, photo.fault or pixel_fault(pixels, (width, height))
 
     def _score(
         self, blank: Prediction, first: Encoded, second: Encoded | None, framing: Framing

@@ -5,12 +5,12 @@ import struct
 import zlib
 
 import numpy as np
-from PIL import ExifTags, Image, ImageCms
+from PIL import ExifTags, Image, ImageCms, PngImagePlugin
 from pillow_heif import register_heif_opener
 from pydicom import Dataset, FileMetaDataset, uid
 from pydicom.encaps import encapsulate
 
-from dermdesk.imaging.colour import ADOBE_RGB, DISPLAY_P3
+from dermdesk.imaging.colour import ADOBE_RGB, BT_2020, DISPLAY_P3
 
 register_heif_opener()
 
@@ -65,6 +65,15 @@ def adobe_rgb_as_cameras_mark_it(image):
     exif = Image.Exif()
     exif[ExifTags.IFD.Exif] = {ExifTags.Base.ColorSpace: 0xFFFF, ExifTags.IFD.Interop: {1: "R03"}}
     return saved(converted(image, ADOBE_RGB), "JPEG", quality=95, exif=exif)
+
+
+def png_with_gamma(image, gamma):
+    light = ((np.asarray(image) / 255 + 0.055) / 1.055) ** 2.4
+    chunks = PngImagePlugin.PngInfo()
+    chunks.add(b"gAMA", round(gamma * 100_000).to_bytes(4))
+    return saved(
+        Image.fromarray((255 * light**gamma).round().astype(np.uint8)), "PNG", pnginfo=chunks
+    )
 
 
 def heic(image, **options):
@@ -129,6 +138,11 @@ FORMS = {
     "HEIC that only names P3": lambda i: heic(
         converted(i, DISPLAY_P3), color_primaries=12, transfer_characteristics=13
     ),
+    "HEIC that only names BT.2020": lambda i: heic(
+        converted(i, BT_2020), color_primaries=9, transfer_characteristics=13
+    ),
+    "PNG with a gamma of 1.8": lambda i: png_with_gamma(i, 1 / 1.8),
+    "linear PNG": lambda i: png_with_gamma(i, 1),
     "DICOM": dicom,
     "12-bit DICOM": lambda i: dicom(i, bits=12),
     "deflated DICOM": lambda i: dicom(i, uid.DeflatedExplicitVRLittleEndian),

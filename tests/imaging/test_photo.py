@@ -11,7 +11,7 @@ from pydicom import uid
 from dermdesk.errors import InputError
 from dermdesk.imaging import dicom as dicom_reading
 from dermdesk.imaging import photo as photo_reading
-from dermdesk.imaging.colour import ADOBE_RGB, DISPLAY_P3
+from dermdesk.imaging.colour import ADOBE_RGB, BT_2020, DISPLAY_P3
 from dermdesk.imaging.photo import decode_photo, read_photo, read_photo_bytes
 from dermdesk.imaging.photo_limits import MAX_FILE_BYTES
 from tests.imaging.photo_forms import FORMS, converted, dicom, difference, picture, png, saved
@@ -41,7 +41,9 @@ def test_every_form_gives_the_same_picture(form):
 
 
 @pytest.mark.parametrize(
-    ("profile", "red"), [(DISPLAY_P3, (234, 51, 35)), (ADOBE_RGB, (219, 0, 0))], ids=["P3", "Adobe"]
+    ("profile", "red"),
+    [(DISPLAY_P3, (234, 51, 35)), (ADOBE_RGB, (219, 0, 0)), (BT_2020, (208, 74, 34))],
+    ids=["P3", "Adobe", "BT.2020"],
 )
 def test_the_wide_colour_spaces_are_the_published_ones(profile, red):
     assert converted(Image.new("RGB", (1, 1), "red"), profile).getpixel((0, 0)) == pytest.approx(

@@ -12,7 +12,7 @@ from dermdesk.imaging.photo import decode_photo
 from dermdesk.inference.analyzer import Analyzer
 from dermdesk.inference.assessment import NOT_ASSESSED, assess
 from dermdesk.inference.diagnoses import DIAGNOSES, MALIGNANT
-from tests.imaging.photo_forms import tiff_with_preview
+from tests.imaging.photo_forms import heic, tiff_with_preview
 
 
 def probabilities(analysis):
@@ -119,6 +119,12 @@ def test_an_unsuitable_photo_gets_only_the_reason(analyzer, pair, changed, reaso
 def test_the_preview_in_a_raw_file_gets_no_score(analyzer, pair):
     raw = decode_photo(tiff_with_preview(pair[0].image, whole=False), "lesion.dng")
     assert "preview" in analyzer.analyze(raw).prediction.unsuitable
+
+
+@pytest.mark.parametrize("curve", [16, 18], ids=["PQ", "HLG"])
+def test_an_hdr_photo_gets_no_score(analyzer, pair, curve):
+    data = heic(pair[0].image, color_primaries=9, transfer_characteristics=curve)
+    assert "HDR" in analyzer.analyze(decode_photo(data, "lesion.hif")).prediction.unsuitable
 
 
 def test_a_swapped_pair_is_noticed(analyzer, pair):
