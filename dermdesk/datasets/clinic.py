@@ -61,7 +61,7 @@ def read_clinic(folder: Path) -> Iterator[Case]:
 def _value[Value](
     row: ListedPhotos, column: str, known: dict[str, Value], place: str, hint: str
 ) -> Value | None:
-    text = row.cells.get(column, "")
+    text = row.fields.get(column, "")
     if text.lower() not in (*known, *_UNKNOWN):
         raise InputError(f"{place}: '{text}' is no value of {column}. Use {hint} or an empty cell.")
     return known.get(text.lower())
@@ -72,9 +72,9 @@ def _groups(rows: list[ListedPhotos]) -> list[str]:
 
     A row without a patient follows another row of its lesion that has one.
     """
-    ids = [[row.cells.get(column, "") for column in _IDS] for row in rows]
+    ids = [[row.fields.get(column, "") for column in _IDS] for row in rows]
     owners = {lesion: patient for patient, lesion in reversed(ids) if patient and lesion}
     return [
-        patient or owners.get(lesion) or lesion or row.cells["dermoscopic"]
+        patient or owners.get(lesion) or lesion or row.fields["dermoscopic"]
         for row, (patient, lesion) in zip(rows, ids, strict=True)
     ]

@@ -1,12 +1,14 @@
 """Many photos at once: a folder of them, or a table that names them."""
 
 import re
+import tomllib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from dermdesk.errors import InputError
 from dermdesk.imaging.photo import PHOTO_SUFFIXES
+from dermdesk.locations import RESOURCES
 from dermdesk.tables.table import read_table
 
 
@@ -14,7 +16,9 @@ from dermdesk.tables.table import read_table
 class ListedPhotos:
     # The spreadsheet's row number, or the photo's place in its folder.
     row: int
+    # Every cell, and those of the columns that were asked for under the names asked for.
     cells: dict[str, str]
+    fields: dict[str, str]
     # None for an empty cell. The files may not exist.
     dermoscopic: Path | None
     clinical: Path | None
@@ -33,25 +37,24 @@ def read_photo_list(path: Path, optional: Sequence[str] = ()) -> PhotoList:
         if not names:
             raise InputError(f"The folder {path} holds no photos.")
         rows = [
-            ListedPhotos(number, {"dermoscopic": name}, path / name, None)
+            ListedPhotos(number, {"dermoscopic": name}, {"dermoscopic": name}, path / name, None)
             for number, name in enumerate(names, 1)
         ]
         return PhotoList(["dermoscopic"], rows)
     if path.suffix.lower() in PHOTO_SUFFIXES:
         raise InputError(f"{path.name} is one photo. Give its folder, or a table of photos.")
 
-    table = read_table(path, ["dermoscopic"], ["clinical", *optional])
+    other_names = tomllib.loads((RESOURCES / "vocabulary" / "lists.toml").read_text("utf-8"))
+    table = read_table(path, ["dermoscopic"], ["clinical", *optional], other_names)
     if not table.rows:
         raise InputError(f"{path.name} lists no photos.")
-    rows = [
-        ListedPhotos(
-            number,
-            cells,
-            _locate(cells["dermoscopic"], path.parent),
-            _locate(cells.get("clinical", ""), path.parent),
+    rows = []
+    for number, cells in table.rows.items():
+        fields = {name: cells[column] for name, column in table.found.items()}
+        photos = (
+            _locate(fields.get(kind, ""), path.parent) for kind in ("dermoscopic", "clinical")
         )
-        for number, cells in table.rows.items()
-    ]
+        rows.append(ListedPhotos(number, cells, fields, *photos))
     return PhotoList(table.columns, rows)
 
 

@@ -37,9 +37,17 @@ class DateColumn:
     """Whether 03/04/2024 is in March or April can be told only from the rest of its column."""
 
     def __init__(self, cells: Iterable[str]) -> None:
+        cells = list(cells)
         matches = [match for cell in cells if (match := _YEAR_LAST.fullmatch(cell))]
         self._day_first = any(int(match[1]) > 12 for match in matches)
         self._month_first = any(int(match[3]) > 12 for match in matches)
+        # A spreadsheet set to the other order makes dates of those that it can, swapped, and
+        # leaves the rest as text.
+        self._swapped = (
+            bool(matches)
+            and all(max(int(match[1]), int(match[3])) > 12 and match[2] != "." for match in matches)
+            and all(int(match[4]) <= 12 for cell in cells if (match := _YEAR_FIRST.fullmatch(cell)))
+        )
 
     def read(self, cell: str) -> dt.date | None:
         if not cell:
@@ -48,6 +56,11 @@ class DateColumn:
         year = month = day = 0
         if match := _YEAR_FIRST.fullmatch(cell):
             year, month, day = int(match[1]), int(match[3]), int(match[4])
+            if self._swapped and day != month:
+                raise InputError(
+                    f"The spreadsheet may have swapped the day and month of {cell}: it left every "
+                    "date after the 12th as text. Check them, and write all as year-month-day."
+                )
         elif match := _YEAR_LAST.fullmatch(cell):
             day, month, year = int(match[1]), int(match[3]), int(match[4])
             day_first = self._day_first or (match[2] == "." and not self._month_first)

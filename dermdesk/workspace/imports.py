@@ -46,15 +46,15 @@ class ImportReport:
 
 def import_list(workspace: Workspace, path: Path, progress: Progress) -> ImportReport:
     rows = read_photo_list(path, COLUMNS).rows
-    dates = DateColumn(row.cells.get("date", "") for row in rows)
+    dates = DateColumn(row.fields.get("date", "") for row in rows)
     report = ImportReport()
     for row, photos in ahead(_receive, rows, progress, "Importing"):
         place = "" if path.is_dir() else f"Row {row.row}: "
         try:
-            if row.cells.get("patient_id"):
-                date = dates.read(row.cells.get("date", ""))
-                _add_visit(workspace, row.cells, date, photos.result(), report, place)
-            elif row.cells.get("patient_name"):
+            if row.fields.get("patient_id"):
+                date = dates.read(row.fields.get("date", ""))
+                _add_visit(workspace, row.fields, date, photos.result(), report, place)
+            elif row.fields.get("patient_name"):
                 raise InputError("The patient_id is empty, and two patients may share a name.")
             else:
                 for kind, photo in photos.result().items():

@@ -67,6 +67,29 @@ def test_an_ambiguous_date_or_site_is_not_guessed():
     assert [site_of(text) for text in ("head/neck", "Back of the hand")] == [None, "arm"]
 
 
+@pytest.mark.parametrize("text", ["25/03/2024", "3/25/2024"])
+def test_dates_that_a_spreadsheet_half_converted_are_not_guessed(text):
+    dates = DateColumn([text, "2024-04-03", "2024-05-05"])
+    assert [str(dates.read(cell)) for cell in (text, "2024-05-05")] == ["2024-03-25", "2024-05-05"]
+    with pytest.raises(InputError, match="swapped the day and month"):
+        dates.read("2024-04-03")
+    assert DateColumn([text, "2024-04-03", "2024-04-13"]).read("2024-04-03").month == 4
+
+
+def test_columns_under_near_names_are_imported(workspace, tmp_path):
+    listed = table(tmp_path)
+    listed.write_text(
+        "Dermoscopy,Clinical photo,MRN,Full name,Lesion ID,Body site,Birth date,Visit date\n"
+        "0.jpg,1.jpg,007,Ana Pop,A,left cheek,1960-01-01,2024-03-01\n"
+    )
+    assert import_list(workspace, listed, Progress()).visits == 1
+    patient = workspace.patients.with_code("007")
+    (lesion,) = workspace.lesions.of_patient(patient.id)
+    (visit,) = workspace.lesions.history(lesion.id).visits
+    assert (patient.name, lesion.label, lesion.site) == ("Ana Pop", "A", "face")
+    assert visit.date == dt.date(2024, 3, 1) and visit.clinical
+
+
 def test_the_camera_folder_takes_a_finished_file_once(workspace, tmp_path):
     (folder := tmp_path / "camera").mkdir()
     camera = CameraFolder(workspace, folder)
