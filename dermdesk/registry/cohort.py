@@ -67,6 +67,9 @@ def column(frame: pd.DataFrame, key: str) -> np.ndarray:
         _, field, categories = _INDICATORS[key]
         return np.where(frame[field].isna(), np.nan, frame[field].isin(categories))
     values = frame[key].to_numpy(float)
+    if key == "clark_level":
+        # Level I denies the invasion that a thickness measures, and would lower the index.
+        return np.where((values == 1) & (frame["breslow_mm"] > 0), np.nan, values)
     return np.log1p(values) if key in SKEWED else values
 
 

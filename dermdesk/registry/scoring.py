@@ -67,19 +67,20 @@ class Scorer:
             )
         cohort, compared = Cohort.of(patients.frame), compared_values(patients.frame)
         columns, limits = _columns(patients.frame), patients.limits
-        bounded = set(limits["row"][limits["field"] == "breslow_mm"])
+        below = dict(limits.loc[limits["field"] == "breslow_mm", ["row", "below"]].to_numpy())
         scores = []
         for row, name in enumerate(columns["id"]):
             if progress:
                 progress.report(row / len(patients), f"Patient {row + 1} of {len(patients)}")
             patient = cohort.take(np.array([row]))
             score = self._score(name, _known(columns, row), patient, compared[row])
-            if row in bounded:
+            if row in below:
+                side, fault = ("an upper", "high") if below[row] else ("a lower", "low")
                 doubt = (
-                    "Breslow thickness was given as a limit: the true value may change every "
-                    "result."
+                    f"Breslow thickness was given as {side} limit, so the T category and every "
+                    f"figure may be too {fault}."
                 )
-                score = replace(score, warnings=(*score.warnings, doubt))
+                score = replace(score, warnings=(doubt, *score.warnings))
             scores.append(replace(score, synthetic=patients.synthetic))
         return scores
 
@@ -181,7 +182,8 @@ class Scorer:
 
     def _why_unlike(self, near: Neighbourhood, compared: np.ndarray) -> str:
         reasons = list(out_of_range(compared, near.values))
-        if self._whole.neighbourhood.remoteness(compared[None])[0] > self._unusual_from:
+        remoteness = self._whole.neighbourhood.remoteness(compared[None])[0]
+        if remoteness > self._unusual_from and not np.isnan(compared).all():
             reasons.append(
                 f"the values are more unusual than {_UNUSUAL_PERCENTILE}% of its patients'"
             )

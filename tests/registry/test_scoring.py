@@ -16,6 +16,7 @@ from dermdesk.registry.registry import one_patient
 from dermdesk.registry.scoring import Scorer
 from dermdesk.reports.registry_section import registry_report
 from tests import pdfs
+from tests.reading.sheets import one_column
 from tests.registries import QUICK, altered, rows_of
 
 PATIENT = {"breslow_mm": 2.4, "ulceration": 1, "mitoses_per_mm2": 4, "ldh_u_l": 200}
@@ -33,6 +34,23 @@ def score(against, **values):
 
 def said(found, words):
     return any(words in warning for warning in found.warnings)
+
+
+def test_clark_one_beside_a_thickness_lowers_nothing(scorer):
+    found, unknown = score(scorer, clark_level=1), score(scorer)
+    assert (found.hai, found.nodal_probability) == (unknown.hai, unknown.nodal_probability)
+    assert said(found, "Marked in situ")
+
+
+@pytest.mark.parametrize(("cell", "fault"), [("<1", "too high"), ("at least 1.2", "too low")])
+def test_a_limit_on_thickness_is_the_first_note_and_names_its_side(scorer, cell, fault):
+    patients = one_column("Breslow", ["2", cell]).registry
+    measured, limited = scorer.score(replace(patients, synthetic=True))
+    assert fault in limited.warnings[0] and not said(measured, "limit")
+
+
+def test_a_patient_with_no_values_is_not_called_unusual(scorer):
+    assert not score(scorer, **dict.fromkeys(PATIENT)).unlike_registry
 
 
 def test_a_synthetic_registry_never_scores_a_real_patient(scorer):
