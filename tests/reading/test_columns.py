@@ -261,6 +261,22 @@ def test_an_id_column_that_is_filled_with_names_is_left_out(header, form):
     assert values(result, "id") == [f"row-{number}" for number in range(1, 11)]
 
 
+@pytest.mark.parametrize(
+    ("number", "national"),
+    [
+        *((made_up, True) for made_up in ("1800101400001", "2 69 05 49 588 157 80", "12345678Z")),
+        *((made_up, True) for made_up in ("AAABBB80A01H501X", "756.0000.0000.00", "000-12-3456")),
+        *((own, False) for own in ("2023010100001", "20230015A", "2023-01-0042", "1234567890")),
+    ],
+)
+def test_a_national_number_is_no_patient_id(number, national):
+    result = imported(["Patient ID|Breslow|Age", f"{number}|1.5|", f"{number}||61"])
+    assert (values(result, "id"), values(result, "age")) == (
+        ["row-1" if national else number],
+        [61],
+    )
+
+
 @pytest.mark.parametrize("header", ["Patient ID", "Subject"])
 @pytest.mark.parametrize("form", ["Case {}", "TCGA-{}", "MEL {}1", "AB{}"])
 def test_ids_made_of_letters_are_no_names(header, form):

@@ -20,6 +20,7 @@ _DATE = re.compile(
     ),
     re.IGNORECASE,
 )
+_DESCRIBED = re.compile(r"(.*?(?:\b[IV]+|[1-5]))\b\W+(\w.*)")
 _LVI_CODES = re.compile(r"(?:p?[lv] ?[012x] ?)+(?:pn ?[01x])?")
 
 
@@ -161,6 +162,16 @@ def comorbidity(text: str, topic: Words) -> float:
 
 
 def clark_level(text: str) -> float:
+    """Also with the layer that it names, as in "II (papillary dermis)"."""
+    if (described := _DESCRIBED.fullmatch(text)) and "?" not in text:
+        layer = value_words("layer_filler").removed_from(fold(described[2]))
+        for name in CLARK_LEVELS:
+            if layer in value_words("layers", name):
+                number = clark_level(described[1])
+                # Level III fills the papillary dermis, and its short description is that of II.
+                if CLARK_LEVELS[int(number) - 1] != name and (number, name) != (3, "II"):
+                    raise Unreadable("its level and its layer disagree")
+                return number
     level = value_words("level").removed_from(fold(text)).upper()
     if "?" not in text and level in CLARK_LEVELS:
         return CLARK_LEVELS.index(level) + 1.0
@@ -233,10 +244,13 @@ def site(text: str) -> str | None:
     if not code:
         folded = fold(text)
         # The back of the hand is not the back, nor is the inner face of the thigh the face.
-        if value_words("site", "words", "limbs").occur_in(folded) and not re.search(
-            r"[?|/;+&]| and ", text
-        ):
-            text = value_words("site", "aspect").removed_from(folded)
+        if not re.search(r"[?|/;+&]| and ", text):
+            if value_words("site", "shoulder_blade").occur_in(folded):
+                text = value_words("site", "shoulder_blade").removed_from(folded) + " trunk"
+            elif value_words("site", "words", "limbs").occur_in(folded):
+                text = value_words("site", "aspect").removed_from(folded)
+            elif rest := value_words("site", "back_of").removed_from(folded):
+                text = text if rest == folded else rest
         return category(text, "site")
     if code[1] in ("C43", "C44", "D03"):
         return vocabulary("codes")["icd"]["skin"][code[2]] or None

@@ -42,6 +42,8 @@ def node_finding(text: str, topic: Words) -> float | None:
         return _from_category(match)
     if value_words("not_done").occur_in(fold(text)):
         return NOT_EXAMINED
+    if fold(text) in value_words("unremarkable") and "?" not in text:
+        return NEGATIVE
     ratio = _RATIO.search(text := text.casefold())
     if not ratio:
         return yes_or_no(text, topic)

@@ -16,6 +16,8 @@ Value = Quantity | float | str | None
 # No dissection yields this many nodes, and registries' codes for "unknown" start here.
 _MOST_NODES = 87
 _FORMULA = re.compile(r"=(?:[A-Za-z$(']|[\d.]+ ?[-+*/^])")
+# A count that is vague, but above 0: ">3", "4+", "1-3".
+_SOME = re.compile(r"> ?\d\d?|(?:≥|>=) ?[1-9]\d?|[1-9]\d? ?(?:\+|[-–] ?[1-9]\d?)")
 
 _PLAIN: dict[str, Callable[[str], Value]] = {
     "clark_level": cells.clark_level,
@@ -100,6 +102,8 @@ def _answer(text: str, meaning: Meaning) -> Value:
         if key in COUNTS and 0 < number <= most:
             return 1.0
         raise Unreadable("a code with no key")
+    if key in ("positive_nodes", "nodes_examined") and _SOME.fullmatch(text):
+        return 1.0
     if key == "nodes_examined":
         if nodes.is_ratio(text):
             return float(nodes.node_finding(text, topic) != nodes.NOT_EXAMINED)

@@ -26,6 +26,7 @@ _SIGNS |= {"<=": "<=", "=<": "<=", "≤": "<=", ">=": ">=", "=>": ">=", "≥": "
 _WORDS: dict[str, Bound] = {"below": "<", "above": ">", "at_least": ">=", "about": ""}
 # Laboratories flag a value outside their normal range.
 _FLAG = re.compile(r"(?:^|\s)\(?(?:h|l|high|low)\)?$|\s*[*↑↓!]+$")
+_TRAILING = re.compile(r"(.*?) ?[(,]([^()]+)\)?")
 # Thickness is reported to 0.1 mm, and the T category turns on the side of the limit.
 _THICKNESS_STEP = {"<": -0.1, "<=": 0.0, ">": 0.1, ">=": 0.0}
 
@@ -57,6 +58,12 @@ def quantity(text: str, field: Field) -> Quantity:
     if "?" in text:
         raise Unreadable("marked as doubtful")
     bound, rest = _bound(parts[1]), _FLAG.sub("", parts[3]).strip()
+    if (
+        not bound
+        and (trailing := _TRAILING.fullmatch(rest))
+        and fold(trailing[2]) in value_words("at_least")
+    ):
+        bound, rest = ">=", trailing[1]
     if rest.startswith("+") and not bound:
         bound, rest = ">=", rest[1:]
     number, mark, may_be_thousands = _number(parts[2])

@@ -1,6 +1,5 @@
 """Decide which of a sheet's columns are read, and as what."""
 
-import re
 from collections import defaultdict
 
 import numpy as np
@@ -12,18 +11,13 @@ from dermdesk.registry.reading.column_map import ColumnMap
 from dermdesk.registry.reading.columns import Cells, Reading, read_column
 from dermdesk.registry.reading.findings import Ask, AskUnit
 from dermdesk.registry.reading.headers import Match, Rank, coded_form, fold_header, match_header
+from dermdesk.registry.reading.identities import identifies_people
 from dermdesk.registry.reading.layout import Column, Layout
 from dermdesk.registry.reading.legends import Legend
 from dermdesk.registry.reading.meanings import IDENTIFIERS, MEANINGS
 from dermdesk.registry.reading.parsers import COUNTS
 from dermdesk.registry.reading.units import split_units
 from dermdesk.registry.reading.vocabulary import fold, header_words
-
-# Two words, perhaps with a birth date or a number after them, or else an e-mail address.
-_NAME = re.compile(
-    r"[^\W\d_]{2,}(?:[ ,'’.-]+[^\W\d_]+)+\.?(?:[ ,]++[\d(*][\d ./()-]*)?|[^\s@]+@\S+"
-)
-_FEWEST_NAMES = 10
 
 
 def read_columns(
@@ -109,21 +103,10 @@ def _second_look(column: Column, match: Match, cells: Cells) -> Match | None:
     sample = [text for text in cells.texts[:200] if text]
     if match.rank is Rank.CHOSEN:
         return match
-    if match.meaning.key == "id" and _holds_names(fold(column.header), match.rank, sample):
+    if match.meaning.key == "id" and identifies_people(fold(column.header), match.rank, sample):
         return Match(MEANINGS["identifier"], Rank.NAME)
     bare_n = match.meaning.key == "n_category" and fold(column.header) == "n"
     return None if bare_n and all(whole_number(text) is not None for text in sample) else match
-
-
-def _holds_names(header: str, rank: Rank, texts: list[str]) -> bool:
-    """One name is enough under "Patient". Under "Patient ID", nearly all must be names."""
-    words = MEANINGS["id"].words
-    names = [t for t in texts if _NAME.fullmatch(t) and not words("owner").occur_in(fold(t))]
-    if header in words("says_id") or rank is Rank.NAME:
-        # Codes such as "TCGA-AB" have no space.
-        spelt = sum(" " in name or "@" in name for name in names)
-        return spelt >= (1 if header in words("owner") else max(_FEWEST_NAMES, 0.9 * len(texts)))
-    return bool(names) or any(t.isalpha() and (len(t) > 2 or not t.isascii()) for t in texts)
 
 
 def _best(readings: list[Reading]) -> list[Reading]:
