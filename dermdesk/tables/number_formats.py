@@ -4,8 +4,8 @@ import re
 from typing import NamedTuple
 
 _NUMBER = re.compile(r"\d+(?:\.\d+)?")
-# Quoted text, an escaped character, spacing or a colour, and any other character.
-_TOKEN = re.compile(r'"([^"]*)"|\\(.)|[_*].|\[[A-Za-z]+\d*\]|(General|.)', re.IGNORECASE)
+# Quoted text, an escaped character, spacing, a colour or a language, and any other character.
+_TOKEN = re.compile(r'"([^"]*)"|\\(.)|[_*].|\[(?:[A-Za-z]+\d*|\$-\w+)\]|(General|.)', re.IGNORECASE)
 _SHOWN = re.compile(r"\s*([<>≤≥]=?)?\s*(\d[\d.,]*+)(?![Ee][+-]\d)\s*((?:/\s*)?[^\W\d_].{0,30})?")
 _MOST_DIGITS = 30
 

@@ -16,7 +16,8 @@ _SHEET = b"<table:table "
 _ROW = re.compile(rb"<table:table-row[\s/>]")
 _CELL = re.compile(rb"<table:(?:covered-)?table-cell([^>]*)>(?:\s*<text:p>([^<]{1,80})</text:p>)?")
 _COMMENT = re.compile(rb"<office:annotation[ >].*?(?:</office:annotation>|$)", re.DOTALL)
-_DRESSED = re.compile(rb'rows-spanned="(?!1")|<text:p>0\d|"float"[^>]*>\s*<text:p>(?![-\d.,]*<)')
+_SPACES = re.compile(rb"<text:s(?: [^<>]*)?/>")
+_DRESSED = re.compile(rb'rows-spanned="(?!1")|<text:p>0\d|"float"[^>]*>\s*<text:p>(?![-\d.,]*</)')
 _ROWS, _COLUMNS, _SPAN = (
     re.compile(rb'%s="(\d{1,12})"' % name)
     for name in (b"rows-repeated", b"columns-repeated", b"rows-spanned")
@@ -49,7 +50,7 @@ def survey(archive: ZipFile, file: str) -> dict[int, Appearance]:
 
 def _note(appearance: Appearance, xml: bytes, rows: range) -> None:
     columns = range(0)
-    for attributes, shown in _CELL.findall(_COMMENT.sub(b"", xml)):
+    for attributes, shown in _CELL.findall(_SPACES.sub(b" ", _COMMENT.sub(b"", xml))):
         columns = range(columns.stop, columns.stop + 1 + _repeats(_COLUMNS, attributes))
         if b'"float"' in attributes and (found := from_shown(unescape(shown.decode()))):
             appearance.formatted += [(*place, found) for place in product(rows, columns)]

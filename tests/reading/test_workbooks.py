@@ -97,6 +97,7 @@ def test_numbers_that_xlsx_shows_with_leading_zeros_keep_them(tmp_path):
         ("0.00\\ \\c\\m;[Red]-0.00", 0.125, "0.13 cm", 1.25),
         ('#,##0" µm"_)', 1250, "1.250 µm", 1.25),
         ('General"\u00a0μm"', 800, "800\u00a0μm", 0.8),
+        ('[$-407]0.0"  cm"', 0.3, "0,3 <text:s/>cm", 3),
         ('">"0.0', 4, "&gt;4.0", 4.1),
         ('[Blue]"<"\\ 0.0\\ "mm"', 0.8, "&lt; 0.8 mm", 0.7),
         ('0.00 "inches"', 0.1, "0.10 inches", None),

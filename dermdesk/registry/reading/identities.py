@@ -3,7 +3,7 @@
 import re
 
 from dermdesk.registry.reading.headers import Rank
-from dermdesk.registry.reading.meanings import MEANINGS
+from dermdesk.registry.reading.meanings import MEANINGS, Meaning
 from dermdesk.registry.reading.vocabulary import fold
 
 # Two words, perhaps with a birth date or a number after them, or else an e-mail address.
@@ -22,9 +22,11 @@ _NATIONAL_NUMBER = re.compile(
 _DNI, _DNI_LETTERS = re.compile(r"([0-9]{8})-?([A-Z])"), "TRWAGMYFPDXBNJZSQVHLCKE"
 
 
-def identifies_people(header: str, rank: Rank, texts: list[str]) -> bool:
-    """`header` is folded, and `texts` are distinct cells."""
-    return _holds_names(header, rank, texts) or 2 * sum(map(_is_national, texts)) > len(texts)
+def identifier_in(header: str, rank: Rank, texts: list[str]) -> Meaning | None:
+    """The kind of direct identifier, if any. `header` is folded, and `texts` are distinct cells."""
+    if 2 * sum(map(_is_national, texts)) > len(texts):
+        return MEANINGS["record_number"]
+    return MEANINGS["identifier"] if _holds_names(header, rank, texts) else None
 
 
 def _holds_names(header: str, rank: Rank, texts: list[str]) -> bool:

@@ -11,7 +11,7 @@ from dermdesk.registry.reading.column_map import ColumnMap
 from dermdesk.registry.reading.columns import Cells, Reading, read_column
 from dermdesk.registry.reading.findings import Ask, AskUnit
 from dermdesk.registry.reading.headers import Match, Rank, coded_form, fold_header, match_header
-from dermdesk.registry.reading.identities import identifies_people
+from dermdesk.registry.reading.identities import identifier_in
 from dermdesk.registry.reading.layout import Column, Layout
 from dermdesk.registry.reading.legends import Legend
 from dermdesk.registry.reading.meanings import IDENTIFIERS, MEANINGS
@@ -103,8 +103,10 @@ def _second_look(column: Column, match: Match, cells: Cells) -> Match | None:
     sample = [text for text in cells.texts[:200] if text]
     if match.rank is Rank.CHOSEN:
         return match
-    if match.meaning.key == "id" and identifies_people(fold(column.header), match.rank, sample):
-        return Match(MEANINGS["identifier"], Rank.NAME)
+    if match.meaning.key == "id" and (
+        kind := identifier_in(fold(column.header), match.rank, sample)
+    ):
+        return Match(kind, Rank.NAME)
     bare_n = match.meaning.key == "n_category" and fold(column.header) == "n"
     return None if bare_n and all(whole_number(text) is not None for text in sample) else match
 
