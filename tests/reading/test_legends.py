@@ -1,4 +1,4 @@
-"""Units that a title, a footnote or a sheet of definitions gives."""
+"""Units and keys that a title, a footnote or a sheet of definitions gives."""
 
 import pytest
 
@@ -71,8 +71,8 @@ def test_the_header_and_the_cell_outrank_a_remark():
     assert values(imported(rows), "breslow_mm") == [1.2, 0.8]
 
 
-def with_sheet(rows):
-    sheets = {"Data": TABLE, "Other": rows}
+def with_sheet(rows, table=TABLE):
+    sheets = {"Data": table, "Other": rows}
     return import_sheets(
         [Sheet(name, [row.split("|") for row in own]) for name, own in sheets.items()], "r.xlsx"
     )
@@ -88,3 +88,45 @@ def test_a_sheet_of_definitions_gives_units():
 def test_another_table_defines_nothing():
     result = with_sheet(["Breslow|Margin (cm)|Age", "3|1|50"])
     assert values(result, "breslow_mm") == [0.12, 0.4]
+
+
+CODED = ["ID|Sex|Ulceration|Age|Breslow", "1|1|0|45|1", "2|2|1|61|3", "3|2|1|70|2"]
+
+
+@pytest.mark.parametrize(
+    "remarks",
+    [
+        ["Sex: 1 = male, 2 = female", "Ulceration: 0 = present, 1 = absent"],
+        ["* Sex: 1=male; 2=female. Ulceration: 0=yes; 1=no"],
+        ["Legend", "Geschlecht: männlich = 1, weiblich = 2; Ulzeration: ja = 0, nein = 1"],
+    ],
+)
+def test_a_remark_gives_the_key(remarks):
+    for rows in [*CODED, "", *remarks], [*remarks, "", *CODED]:
+        result = imported(rows)
+        assert values(result, "sex") == ["male", "female", "female"]
+        assert values(result, "ulceration") == [1, 0, 0]
+        assert "“Sex” takes its key from row" in notes(result)
+
+
+def test_a_sheet_of_definitions_gives_keys():
+    result = with_sheet(["Sex|Gender|1 - male, 2 - female", "Ulceration||0=yes; 1=no"], CODED)
+    assert (values(result, "sex")[0], values(result, "ulceration")) == ("male", [1, 0, 0])
+
+
+def test_numbered_groups_of_thickness_are_no_millimetres():
+    result = with_sheet(["Age|In years", "Breslow|1 = <1 mm, 2 = 1-2 mm, 3 = >2 mm"], CODED)
+    assert not result.registry.has("breslow_mm") and "numbered groups" in notes(result)
+
+
+@pytest.mark.parametrize(
+    "remarks",
+    [
+        ["Age: n = 45, mean = 61"],
+        ["Surgeon: 1 = male, 2 = female"],
+        ["Sex: 1 = male, 2 = female", "Sex: 1 = female, 2 = male"],
+        ["Ulceration: 0 = no, 1 = yes and for LVI 0 = yes, 1 = no"],
+    ],
+)
+def test_other_remarks_give_no_key(remarks):
+    assert imported([*CODED, "", *remarks]).registry.frame.equals(imported(CODED).registry.frame)

@@ -20,9 +20,9 @@ from dermdesk.registry.reading.cells import (
 from dermdesk.registry.reading.column_map import Choice
 from dermdesk.registry.reading.findings import Ask, AskUnit
 from dermdesk.registry.reading.headers import Match
-from dermdesk.registry.reading.keys import hints_at_one_and_two, split_key
+from dermdesk.registry.reading.keys import hints_at_one_and_two, numbers_groups, split_key
 from dermdesk.registry.reading.layout import Column
-from dermdesk.registry.reading.legends import Legend, stated_units
+from dermdesk.registry.reading.legends import Legends
 from dermdesk.registry.reading.meanings import Meaning
 from dermdesk.registry.reading.measurements import measure
 from dermdesk.registry.reading.parsers import Value, decode, parse
@@ -103,7 +103,7 @@ def read_column(
     cells: Cells,
     choice: Choice | None,
     habits: set[str],
-    legends: list[Legend],
+    legends: Legends,
 ) -> Reading:
     reading, meaning = Reading(column, match, cells), match.meaning
     if meaning.field is None:
@@ -114,7 +114,12 @@ def read_column(
     chosen = {
         t: cell for t, cell in (choice.values if choice else {}).items() if cell != UNANSWERED
     }
-    key = split_key(column.header)[1] | chosen
+    header = column.header
+    if not split_key(header)[1] and (explained := legends.key(column, meaning))[0]:
+        header += f"; {explained[0]}"
+        reading.notes.append(f"takes its key from {explained[1]}")
+    grouped = meaning.field.kind is Kind.NUMBER and numbers_groups(header)
+    key = ({} if grouped else split_key(header)[1]) | chosen
     reverses = (_attempt(key[code], meaning) == 1 - int(code) for code in ("0", "1") if code in key)
     if any(reverses) or hints_at_one_and_two(column.header):
         habits = habits | {"odd_key"}
@@ -123,8 +128,8 @@ def read_column(
     reading.outcomes = {t: v for t, v in parsed.items() if not isinstance(v, Quantity)}
     if quantities := {t: v for t, v in parsed.items() if isinstance(v, Quantity)}:
         unit = choice.unit if choice else ""
-        stated = stated_units(legends, meaning.field)
-        measured = measure(quantities, cells.counts, meaning.field, column.header, unit, stated)
+        stated = legends.units(column, meaning)
+        measured = measure(quantities, cells.counts, meaning.field, header, unit, stated)
         reading.outcomes |= measured.values
         reading.limits, reading.unit = measured.limits, measured.unit
         reading.notes += [measured.note] * bool(measured.note)

@@ -24,6 +24,12 @@ def split_key(header: str) -> tuple[str, dict[str, str]]:
     return header, {}
 
 
+def numbers_groups(header: str) -> bool:
+    """Under "Age (1 = under 40, 2 = 40-60)", a 2 is no measurement."""
+    codes = set(re.findall(r"(?<![\w.])(\d)\s*[=:]", header))
+    return "1" in codes and not codes.isdisjoint("02")
+
+
 def hints_at_one_and_two(header: str) -> bool:
     """A header such as "Ulceration (1/2)" shows that 1 may not mean yes, and not what it means."""
     return bool(re.search(r"\b1\s*(?:/|,|or)\s*2\b", header))

@@ -1,90 +1,121 @@
-"""Units that stand outside the table: in a title, in a footnote, or on a sheet of definitions."""
+"""Units and keys outside the table: in a title, in a footnote, or on a sheet of definitions."""
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import product
 
-from dermdesk.registry.fields import Field
-from dermdesk.registry.reading.cells import tidy
+from dermdesk.registry.fields import Kind
+from dermdesk.registry.reading.cells import is_unknown, tidy
 from dermdesk.registry.reading.headers import Rank, fold_header, match_header
-from dermdesk.registry.reading.layout import Layout
+from dermdesk.registry.reading.keys import numbers_groups, split_key
+from dermdesk.registry.reading.layout import Column, Layout
+from dermdesk.registry.reading.meanings import Meaning
+from dermdesk.registry.reading.parsers import is_value
 from dermdesk.registry.reading.units import split_units, unit_for
 from dermdesk.registry.reading.vocabulary import fold, header_words
 from dermdesk.tables.grid import Sheet
 
 _CLAUSE_END = re.compile(r"[;|\n]|[,.](?:\s|$)")
 _YEAR = re.compile(r"\b(?:19|20)\d\d\b")
+# "Sex:" in "Sex: 1 = male, 2 = female; Ulceration: 1 = yes, 2 = no".
+_LABEL = re.compile(r"(?:^|[;.,\n])([^\d=:;.,\n]{1,60}):")
 _MOST_REMARKS, _MOST_DEFINITIONS = 200, 1000
+_EVERY_LENGTH = ""
 
 
-@dataclass(frozen=True)
-class Legend:
-    """Where a unit is stated, as in "row 1", and the key of its field; none for every length."""
+class Legends:
+    """What a file says of one table's columns. Each finding comes with its place, as "row 1"."""
 
-    place: str
-    key: str
-    unit: str
+    def __init__(self, layout: Layout, sheets: list[Sheet]) -> None:
+        # A meaning's key or, for definitions, a column's folded name; what is said; the place.
+        self._units: list[tuple[str, str, str]] = []
+        self._labelled: list[tuple[str, str, str]] = []
+        self._defined: list[tuple[str, str, str]] = []
+        for sheet in sheets:
+            if sheet.name == layout.sheet:
+                for number in layout.remarks[:_MOST_REMARKS]:
+                    text, place = _remark(sheet.rows[number - 1]), f"row {number}"
+                    self._units += [(*found, place) for found in _units_in(text)]
+                    self._labelled += [(*found, place) for found in _labelled(text)]
+            elif len(sheet.rows) <= _MOST_DEFINITIONS:
+                place = f"the sheet “{sheet.name}”"
+                self._defined += [(*found, place) for found in _definitions(sheet, layout)]
+
+    def units(self, column: Column, meaning: Meaning) -> dict[str, str]:
+        """Each unit that is stated for a measurement, and where."""
+        described = meaning.field
+        assert described
+        own = {unit: place for key, unit, place in self._units if key == meaning.plain}
+        for text, place in self._definitions_of(column).items():
+            own |= {unit: place for part in _clauses(text) for unit in split_units(part)[1]}
+        lengths = described.units if described.unit == "mm" else {}
+        general = {u: p for key, u, p in self._units if key == _EVERY_LENGTH and u in lengths}
+        return {unit_for(described, unit): place for unit, place in (own or general).items()}
+
+    def key(self, column: Column, meaning: Meaning) -> tuple[str, str]:
+        """The text that explains a column's codes, and where. Empty unless there is just one."""
+        texts = {text: place for key, text, place in self._labelled if key == meaning.plain}
+        texts |= self._definitions_of(column)
+        found = [(text, place) for text, place in texts.items() if _is_key(text, meaning)]
+        return found[0] if len(found) == 1 else ("", "")
+
+    def _definitions_of(self, column: Column) -> dict[str, str]:
+        return {text: place for name, text, place in self._defined if name == fold(column.name)}
 
 
-def find_legends(layout: Layout, sheets: list[Sheet]) -> list[Legend]:
-    found: list[Legend] = []
-    for sheet in sheets:
-        if sheet.name == layout.sheet:
-            for number in layout.remarks[:_MOST_REMARKS]:
-                found += _stated(sheet.rows[number - 1], f"row {number}")
-        elif len(sheet.rows) <= _MOST_DEFINITIONS:
-            found += _defined(sheet, layout)
-    return found
-
-
-def stated_units(legends: list[Legend], described: Field) -> dict[str, str]:
-    """Each unit that the file states for a field, and where."""
-    own = [legend for legend in legends if legend.key == described.key]
-    lengths = described.units if described.unit == "mm" else {}
-    general = [legend for legend in legends if not legend.key and legend.unit in lengths]
-    return {unit_for(described, legend.unit): legend.place for legend in own or general}
-
-
-def _stated(row: list[str], place: str) -> Iterator[Legend]:
+def _remark(row: list[str]) -> str:
     cells = [text for cell in row if (text := tidy(cell))]
     # "Breslow:" and "cm" may have a cell each.
-    for clause in _clauses((" " if len(cells) == 2 else ";").join(cells)):
-        subjects = []
-        for part in header_words("@and").split(clause):
-            rest, units = split_units(part)
-            subjects.append(header_words("@legend").removed_from(_YEAR.sub("", rest)))
-            for subject, unit in product(subjects, units):
-                if (key := _key(subject, unit)) is not None:
-                    yield Legend(place, key, unit)
-            subjects *= not units
-
-
-def _key(subject: str, unit: str) -> str | None:
-    if not (match := match_header(subject)) or not (described := match.meaning.field):
-        return "" if subject in header_words("@lengths") else None
-    # "Breslow from 1 cm" chooses patients, whereas "IL-6" is a name.
-    amount = match.rank < Rank.NAME and unit in described.units and re.search(r"\d", subject)
-    return None if amount else described.key
+    return (" " if len(cells) == 2 else "; ").join(cells)
 
 
 def _clauses(text: str) -> Iterator[str]:
     return map(fold_header, _CLAUSE_END.split(text))
 
 
-def _defined(sheet: Sheet, layout: Layout) -> list[Legend]:
+def _units_in(remark: str) -> Iterator[tuple[str, str]]:
+    for clause in _clauses(remark):
+        subjects = []
+        for part in header_words("@and").split(clause):
+            rest, units = split_units(part)
+            subjects.append(header_words("@legend").removed_from(_YEAR.sub("", rest)))
+            for subject, unit in product(subjects, units):
+                if (key := _measured(subject, unit)) is not None:
+                    yield key, unit
+            if units:
+                subjects = []
+
+
+def _measured(subject: str, unit: str) -> str | None:
+    if not (match := match_header(subject)) or not (described := match.meaning.field):
+        return _EVERY_LENGTH if subject in header_words("@lengths") else None
+    # "Breslow from 1 cm" chooses patients, whereas "IL-6" is a name.
+    amount = match.rank < Rank.NAME and unit in described.units and re.search(r"\d", subject)
+    return None if amount else match.meaning.plain
+
+
+def _labelled(remark: str) -> Iterator[tuple[str, str]]:
+    _, *parts = _LABEL.split(remark.lstrip("#* "))
+    for label, text in zip(parts[::2], parts[1::2], strict=True):
+        if match := match_header(label.strip()):
+            yield match.meaning.plain, text
+
+
+def _is_key(text: str, meaning: Meaning) -> bool:
+    """A summary such as "n = 45, mean = 61" is none."""
+    key = split_key(text)[1]
+    if meaning.field and meaning.field.kind is Kind.NUMBER and numbers_groups(text):
+        return True
+    # With a code explained twice, the text is about several columns.
+    whole = len(key) >= text.count("=")
+    return whole and bool(key) and all(is_unknown(c) or is_value(c, meaning) for c in key.values())
+
+
+def _definitions(sheet: Sheet, layout: Layout) -> list[tuple[str, str]]:
     """A sheet of definitions lists the table's columns downwards, near its left edge."""
-    fields = {fold(c.name): c.match.meaning.field for c in layout.columns if c.match}
+    names = {fold(column.name) for column in layout.columns if column.match}
     for index in range(3):
-        rows = {
-            name: row for row in sheet.rows if row[index:] and (name := fold(row[index])) in fields
-        }
-        if len(rows) > 1:
-            return [
-                Legend(f"the sheet “{sheet.name}”", described.key, unit)
-                for name, row in rows.items()
-                if (described := fields[name])
-                for clause in _clauses(";".join(row))
-                for unit in split_units(clause)[1]
-            ]
+        listed = [(fold(row[index]), "; ".join(row[index:])) for row in sheet.rows if row[index:]]
+        if len(names & {name for name, _ in listed}) > 1:
+            return listed
     return []

@@ -11,7 +11,7 @@ from dermdesk.registry.fields import Domain, Field
 from dermdesk.registry.reading.cells import Unreadable
 from dermdesk.registry.reading.findings import AskUnit
 from dermdesk.registry.reading.headers import fold_header
-from dermdesk.registry.reading.keys import split_key
+from dermdesk.registry.reading.keys import numbers_groups, split_key
 from dermdesk.registry.reading.quantities import Quantity, stand_in, stored_value
 from dermdesk.registry.reading.units import implied_unit, split_units, unit_for
 
@@ -82,7 +82,8 @@ def _column_unit(
     named: Counter[str],
     stated: Mapping[str, str],
 ) -> tuple[str, str]:
-    if header.count("=") > 1 and len(set(numbers)) < 8 and len(split_key(header)[1]) < 2:
+    unexplained = header.count("=") > 1 and len(split_key(header)[1]) < 2
+    if (unexplained or numbers_groups(header)) and len(set(numbers)) < 8:
         raise AskUnit("seems to hold numbered groups, not measurements")
     note = ""
     if not (unit := _header_unit(described, header)):

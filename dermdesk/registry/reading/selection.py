@@ -13,7 +13,7 @@ from dermdesk.registry.reading.findings import Ask, AskUnit
 from dermdesk.registry.reading.headers import Match, Rank, coded_form, fold_header, match_header
 from dermdesk.registry.reading.identities import identifier_in
 from dermdesk.registry.reading.layout import Column, Layout
-from dermdesk.registry.reading.legends import Legend
+from dermdesk.registry.reading.legends import Legends
 from dermdesk.registry.reading.meanings import IDENTIFIERS, MEANINGS
 from dermdesk.registry.reading.parsers import COUNTS
 from dermdesk.registry.reading.units import split_units
@@ -21,7 +21,7 @@ from dermdesk.registry.reading.vocabulary import fold, header_words
 
 
 def read_columns(
-    layout: Layout, column_map: ColumnMap, legends: list[Legend]
+    layout: Layout, column_map: ColumnMap, legends: Legends
 ) -> tuple[list[Reading], list[str]]:
     """The columns to use, and a note on each that was recognised but is passed over."""
     matches = _matches(layout, column_map)
