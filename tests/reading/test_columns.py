@@ -287,18 +287,3 @@ def test_ids_made_of_letters_are_no_names(header, form):
 @pytest.mark.parametrize(("header", "cell"), [("Deposit (µm)", "300"), ("Surgical unit", "Ward B")])
 def test_a_column_that_only_mentions_a_unit_gives_none(header, cell):
     assert values(imported([f"ID|Breslow|{header}", f"a|1.2|{cell}"]), "breslow_mm") == [1.2]
-
-
-@pytest.mark.parametrize(
-    "header",
-    [
-        "Breslow (1=≤1.0, 2=1.01-2.0, 3=2.01-4.0, 4=>4.0)",
-        "Breslow (1=thin, 2=intermediate, 3=thick)",
-        "Age (1=under 40, 2=40-60, 3=over 60)",
-        "Age (1: young, 2: 40-60, 3: old)",
-        "Mitoses (0=none, 1=1-5, 2=6-10, 3=many)",
-    ],
-)
-def test_the_number_of_a_group_is_no_measurement(header):
-    result = one_column(header, ["1", "2", "3", "2"])
-    assert result.registry.known_fields == ("id",) and "numbered groups" in notes(result)

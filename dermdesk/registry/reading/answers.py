@@ -22,6 +22,8 @@ def settle(counts: Mapping[str, int], meaning: Meaning, habits: set[str]) -> Set
         return (
             settled | _node_cells(counts, meaning) if meaning.target == "node_positive" else settled
         )
+    if meaning.key == "clark_level" and set(map(whole_number, counts)) - {None} == {0, 1}:
+        return dict.fromkeys(filter(str.isdecimal, counts), Ask("holds only 0 and 1, with no key"))
     if meaning.field.kind is not Kind.CATEGORY or meaning.key == "stage":
         return {}
     numbers = [text for text in counts if whole_number(text) in range(100)]

@@ -20,7 +20,12 @@ from dermdesk.registry.reading.cells import (
 from dermdesk.registry.reading.column_map import Choice
 from dermdesk.registry.reading.findings import Ask, AskUnit
 from dermdesk.registry.reading.headers import Match
-from dermdesk.registry.reading.keys import hints_at_one_and_two, numbers_groups, split_key
+from dermdesk.registry.reading.keys import (
+    hides_a_key,
+    hints_at_one_and_two,
+    numbers_groups,
+    split_key,
+)
 from dermdesk.registry.reading.layout import Column
 from dermdesk.registry.reading.legends import Legends
 from dermdesk.registry.reading.meanings import Meaning
@@ -124,6 +129,9 @@ def read_column(
     if any(reverses) or hints_at_one_and_two(column.header):
         habits = habits | {"odd_key"}
     plain = _plain_cells(cells, meaning, key, habits)
+    if hides_a_key(header) and meaning.field.kind is not Kind.NUMBER:
+        coded = (text for text in plain if text not in chosen and whole_number(text) is not None)
+        plain |= dict.fromkeys(coded, Ask("has a key that could not be read"))
     parsed = {text: _attempt(cell, meaning) for text, cell in plain.items()}
     reading.outcomes = {t: v for t, v in parsed.items() if not isinstance(v, Quantity)}
     if quantities := {t: v for t, v in parsed.items() if isinstance(v, Quantity)}:

@@ -2,26 +2,44 @@
 
 import re
 
-_CODE = r"(?<![\w.])(?P<code>-?\d{1,5}(?:\.\d+)?)"
-_WORDS = r"(?P<cell>[^\d,;|()\[\]=\n]+)"
-_WORD = r"(?P<cell>(?:\b(?:not?|non|nicht|nao|não) |\bn/)?\b[^\W\d]+)"
+_CODE = r"(?<![\w.])-?\d{1,5}(?:\.\d+)?"
+_WORD = r"(?P<cell>(?:\b(?:not?|non|nicht|nao|não) |\bn/)?\b[^\W\d]\w*)"
+
+
+def _explained(sign: str, start: str = "", before: str = "") -> re.Pattern[str]:
+    """A code, this sign, and the text up to the next code. It may hold digits, as "N1a" does."""
+    text, end = r"(?:[^,;|()\[\]=\n]|(?<=\d),(?=\d))+?", r"(?:,(?!\d)|[;|()\[\]\n]|$)"
+    return re.compile(
+        rf"{before}(?P<code>{_CODE}){sign}{start}(?P<cell>{text})(?=,?{_CODE}{sign}{start}|{end})"
+    )
+
+
 # Each form, and how many pairs make it a key: alone, "25-OH" and "IL 6" are names.
 _FORMS = (
-    (re.compile(rf"{_CODE}\s*(?:[=:–-]|→|->)\s*{_WORDS}"), 2),
-    (re.compile(rf"{_CODE}\s*=\s*{_WORDS}"), 1),
+    (_explained(r"\s*=\s*"), 2),
+    (_explained(r"\s*:\s*", r"(?:(?<=\s)|(?!\d))"), 2),
+    (_explained(r"\s*(?:->|[=:–→-])\s*+", r"(?!\d)"), 2),
+    (_explained(r"\s*=\s*+", r"(?!\d)"), 1),
     (re.compile(rf"{_WORD}\s*=\s*(?P<code>\d+)", re.IGNORECASE), 1),
-    (re.compile(rf"(?<=[(\[,;/]) ?(?P<code>\d) (?=[^\W\d]){_WORDS}"), 2),
+    (_explained(" ", r"(?=[^\W\d])", r"(?<=[(\[,;/]) ?(?=\d )"), 2),
     (re.compile(rf"{_WORD}[:\s]\s*(?P<code>\d)(?=\s*[,;/)\]])", re.IGNORECASE), 2),
 )
+_ARROWHEAD = re.compile(r"^>\s*(?=[^\W\d])")
 
 
 def split_key(header: str) -> tuple[str, dict[str, str]]:
     """The header without its key, and the key: "Sex (1=male, 2=female)" explains 1 and 2."""
     for form, fewest in _FORMS:
-        key = {pair["code"]: pair["cell"].strip(" />") for pair in form.finditer(header[:400])}
+        pairs = form.finditer(header[:400])
+        key = {pair["code"]: _ARROWHEAD.sub("", pair["cell"].strip(" /")) for pair in pairs}
         if len(key) >= fewest:
-            return form.sub(" ", header), key
+            return form.sub(" ", header[:400]) + header[400:], key
     return header, {}
+
+
+def hides_a_key(header: str) -> bool:
+    """Whether it explains more codes than `split_key` could make out."""
+    return len(re.findall(r"(?<![<>])=(?!\s*\d{2,}\))", header)) > max(1, len(split_key(header)[1]))
 
 
 def numbers_groups(header: str) -> bool:

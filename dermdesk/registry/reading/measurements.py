@@ -11,9 +11,10 @@ from dermdesk.registry.fields import Domain, Field
 from dermdesk.registry.reading.cells import Unreadable
 from dermdesk.registry.reading.findings import AskUnit
 from dermdesk.registry.reading.headers import fold_header
-from dermdesk.registry.reading.keys import numbers_groups, split_key
+from dermdesk.registry.reading.keys import hides_a_key, numbers_groups
 from dermdesk.registry.reading.quantities import Quantity, stand_in, stored_value
 from dermdesk.registry.reading.units import implied_unit, split_units, unit_for
+from dermdesk.registry.reading.vocabulary import header_words
 
 _TIME_UNITS = ("years", "months", "weeks", "days")
 _NINES = (98, 99, 99.9, 99.99, 888, 998, 999, 999.9, 9999, 99999)
@@ -82,8 +83,8 @@ def _column_unit(
     named: Counter[str],
     stated: Mapping[str, str],
 ) -> tuple[str, str]:
-    unexplained = header.count("=") > 1 and len(split_key(header)[1]) < 2
-    if (unexplained or numbers_groups(header)) and len(set(numbers)) < 8:
+    graded = set(numbers) <= set(range(6)) and header_words("@grade").occur_in(fold_header(header))
+    if (graded or hides_a_key(header) or numbers_groups(header)) and len(set(numbers)) < 8:
         raise AskUnit("seems to hold numbered groups, not measurements")
     note = ""
     if not (unit := _header_unit(described, header)):

@@ -40,6 +40,8 @@ def node_finding(text: str, topic: Words) -> float | None:
     """Read "pN1a", "2/14", "positive (1/3)" or "negative"."""
     if match := _CATEGORY.fullmatch(_plain(text)):
         return _from_category(match)
+    if re.fullmatch(r"p?n1 ?- ?(?:p?n)?[23]", _plain(text)):
+        return POSITIVE
     if value_words("not_done").occur_in(fold(text)):
         return NOT_EXAMINED
     if fold(text) in value_words("unremarkable") and "?" not in text:
