@@ -55,9 +55,27 @@ def test_a_key_may_hold_numbers(header, wanted):
         ("Mitotic grade", "1232", "numbered groups"),
         ("Clark IV-V", "0110", "only 0 and 1"),
         ("Ulceration (0=no, 1=yes, 0=absent, 1=present)", "01", "could not be read"),
+        ("pN", "1234", "no key"),
+        *(
+            (f"Ulceration {key}", "01", "no key")
+            for key in ("yes(0) no(1)", "0yes 1no", "0/1 = yes/no", "(0 for yes)")
+        ),
         ("LDH", ["0.8", "1.2", "0.7"], "gives no unit"),
     ],
 )
 def test_a_code_is_not_taken_for_a_value(header, cells, cause):
     result = one_column(header, cells)
     assert result.registry.known_fields == ("id",) and cause in notes(result)
+
+
+@pytest.mark.parametrize(
+    "key", ["(0/1 = no/yes)", "no(0) yes(1)", "yes/no (1/0)", "(1 if present)"]
+)
+def test_the_usual_codes_need_no_question(key):
+    assert values(one_column(f"Ulceration {key}", "01"), "ulceration") == [0, 1]
+
+
+def test_a_key_may_explain_letters():
+    assert values(one_column("Sexo (M=mujer, H=hombre)", "MM"), "sex") == ["female"] * 2
+    result = one_column("Ulceration (N=not known, Y=yes, A=absent)", "NYA")
+    assert values(result, "ulceration") == [None, 1, 0]

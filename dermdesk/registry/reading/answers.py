@@ -43,6 +43,8 @@ def _codes(counts: Mapping[str, int], meaning: Meaning, habits: set[str]) -> Set
     used = set(numbers.values())
     if meaning.key in (*COUNTS, "n_category"):
         unclear = used - {9, 99} == {1, 2} and meaning.key != "nodes_examined"
+        # N0 to N3 may have been numbered from 1.
+        unclear |= meaning.key == "n_category" and used >= {1, 2} and 0 not in used
     else:
         # A rare 2 among noughts and ones is a slip, and costs only its own cell.
         twos = sum(counts[text] for text, n in numbers.items() if n in range(2, 8))

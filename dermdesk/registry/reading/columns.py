@@ -22,7 +22,7 @@ from dermdesk.registry.reading.findings import Ask, AskUnit
 from dermdesk.registry.reading.headers import Match
 from dermdesk.registry.reading.keys import (
     hides_a_key,
-    hints_at_one_and_two,
+    hints_at_other_codes,
     numbers_groups,
     split_key,
 )
@@ -126,7 +126,7 @@ def read_column(
     grouped = meaning.field.kind is Kind.NUMBER and numbers_groups(header)
     key = ({} if grouped else split_key(header)[1]) | chosen
     reverses = (_attempt(key[code], meaning) == 1 - int(code) for code in ("0", "1") if code in key)
-    if any(reverses) or hints_at_one_and_two(column.header):
+    if any(reverses) or hints_at_other_codes(column.header):
         habits = habits | {"odd_key"}
     plain = _plain_cells(cells, meaning, key, habits)
     if hides_a_key(header) and meaning.field.kind is not Kind.NUMBER:
