@@ -287,3 +287,22 @@ def test_ids_made_of_letters_are_no_names(header, form):
 @pytest.mark.parametrize(("header", "cell"), [("Deposit (µm)", "300"), ("Surgical unit", "Ward B")])
 def test_a_column_that_only_mentions_a_unit_gives_none(header, cell):
     assert values(imported([f"ID|Breslow|{header}", f"a|1.2|{cell}"]), "breslow_mm") == [1.2]
+
+
+@pytest.mark.parametrize(("no", "yes"), [("no", "yes"), ("0", "1"), ("nu", "da")])
+def test_a_biopsy_that_was_not_done_is_not_negative(no, yes):
+    rows = ["ID|SLNB|SLN positive", f"1|{no}|{no}", f"2|{yes}|{no}", f"3|{yes}|{yes}"]
+    assert values(result := imported(rows), "node_positive") == [None, 0, 1]
+    assert not result.questions
+
+
+def test_the_example_row_of_a_template_is_no_patient():
+    result = imported(["ID|Breslow", "Example|1.0", "Example 2|3"])
+    assert values(result, "id") == ["Example 2"] and "an example: row 2" in notes(result)
+
+
+@pytest.mark.parametrize("further", ["CLND positive", "Non-sentinel nodes positive"])
+def test_a_negative_completion_dissection_says_nothing_of_the_sentinel_node(further):
+    result = imported([f"ID|SLNB|{further}", "1|yes|no", "2|yes|yes", "3|negative|no", "4||no"])
+    assert [reading.column.name for reading in result.questions] == ["SLNB"]
+    assert values(result, "node_positive") == [None, 1, 0, None]

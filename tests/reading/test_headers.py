@@ -111,3 +111,12 @@ def test_every_field_is_matched_by_its_own_key():
 )
 def test_a_key_in_the_header(header, key):
     assert split_key(header)[1] == key
+
+
+def test_a_later_or_derived_value_is_not_the_field():
+    others = [
+        *("LDH week 12", "CRP at 6 months", "IL-6 Tag 3", "Delta CRP", "CRP/albumin", "LDH (xULN)"),
+        *("Bone ALP", "IL-6R", "Glucose 2h", "Vitamin D2", "sqrt Breslow", "Breslow HFUS"),
+    ]
+    assert [header for header in others if match_header(header)] == []
+    assert all(map(match_header, ["IL-6 day 0", "CRP 1 day before surgery", "Vitamin D3"]))

@@ -130,3 +130,15 @@ def test_numbered_groups_of_thickness_are_no_millimetres():
 )
 def test_other_remarks_give_no_key(remarks):
     assert imported([*CODED, "", *remarks]).registry.frame.equals(imported(CODED).registry.frame)
+
+
+def test_a_key_may_stand_under_its_column():
+    result = imported([*CODED, "", "|1=m|0=yes||", "|2=f|1=no||"])
+    assert values(result, "sex") == ["male", "female", "female"]
+    assert values(result, "ulceration") == [1, 0, 0]
+
+
+@pytest.mark.parametrize(("header", "wanted"), [("", 4), ("Legend", 4), ("Comment", 0.4)])
+def test_a_legend_may_stand_beside_the_table(header, wanted):
+    rows = [f"ID|Breslow||{header}", "1|0.12||Breslow in cm", "2|0.4||"]
+    assert values(imported(rows), "breslow_mm")[1] == wanted

@@ -16,8 +16,9 @@ from dermdesk.registry.reading.vocabulary import fold, value_words
 from dermdesk.tables.grid import Sheet
 
 NUMERIC = re.compile(r"[-+<>]?[\d.,]+ ?%?")
+KEY_CELL = re.compile(r"\d{1,3} ?= ?\S.*")
 
-_TOTALS, _REMARK = "totals", "a remark"
+_TOTALS, _REMARK, _EXAMPLE = "totals", "a remark", "an example"
 _REPEATED, _ANOTHER = "a repeated header", "another table's header"
 
 
@@ -71,6 +72,11 @@ class Body:
         if self._labels_totals(row, first, above):
             words = (text for text in self._values(row) if not text[0].isdigit())
             return "" if any(not NUMERIC.fullmatch(text) for text in words) else _TOTALS
+        ids = [row[index].strip() for index in self._ids if index < len(row)]
+        if ids and fold(ids[0]) in value_words("example"):
+            return _EXAMPLE
+        if ids == [""] and all(map(KEY_CELL.fullmatch, filter(None, map(tidy, row)))):
+            return _REMARK
         if kind := self._header_kind(row):
             return kind
         prose = first[0] in "#*/-" or first[-1] == ":" or first.count(" ") > 1

@@ -12,7 +12,7 @@ from dermdesk.registry.reading.columns import Reading
 from dermdesk.registry.reading.findings import SetAside
 from dermdesk.registry.reading.layout import Layout
 from dermdesk.registry.reading.nodes import N2C, NEGATIVE, NOT_EXAMINED, POSITIVE
-from dermdesk.registry.reading.vocabulary import fold, value_words
+from dermdesk.registry.reading.vocabulary import fold, header_words, value_words
 
 # A meaning whose categories are fields of their own: category -> field.
 _SPREAD = {
@@ -148,6 +148,10 @@ class SheetFields:
         if not overall + partial:
             return
         table = np.stack([reading.values() for reading in overall + partial])
+        for row, reading in zip(table, overall + partial, strict=True):
+            # The other nodes are mostly taken out because a sentinel node was positive.
+            if header_words("@further_nodes").occur_in(fold(reading.column.header)):
+                row[row != POSITIVE] = np.nan
         n2c = (table == N2C).any(axis=0)
         table = np.where(
             table == N2C, np.where(self._eighth_edition(overall + partial), POSITIVE, np.nan), table

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import product
 
 from dermdesk.registry.fields import Kind
+from dermdesk.registry.reading.body import KEY_CELL
 from dermdesk.registry.reading.cells import is_unknown, tidy
 from dermdesk.registry.reading.headers import Rank, fold_header, match_header
 from dermdesk.registry.reading.keys import numbers_groups, split_key
@@ -33,10 +34,11 @@ class Legends:
         self._defined: list[tuple[str, str, str]] = []
         for sheet in sheets:
             if sheet.name == layout.sheet:
-                for number in layout.remarks[:_MOST_REMARKS]:
-                    text, place = _remark(sheet.rows[number - 1]), f"row {number}"
+                for number, cells in _remarks(sheet, layout):
+                    text, place = _joined(cells), f"row {number}"
                     self._units += [(*found, place) for found in _units_in(text)]
                     self._labelled += [(*found, place) for found in _labelled(text)]
+                self._defined += _keys_under_columns(sheet, layout)
             elif len(sheet.rows) <= _MOST_DEFINITIONS:
                 place = f"the sheet “{sheet.name}”"
                 self._defined += [(*found, place) for found in _definitions(sheet, layout)]
@@ -63,7 +65,30 @@ class Legends:
         return {text: place for name, text, place in self._defined if name == fold(column.name)}
 
 
-def _remark(row: list[str]) -> str:
+def _remarks(sheet: Sheet, layout: Layout) -> Iterator[tuple[int, list[str]]]:
+    """Row numbers and cells: above and below the table, and past an empty column to its right."""
+    numbers = layout.remarks[:_MOST_REMARKS]
+    yield from ((number, sheet.rows[number - 1]) for number in numbers)
+    last = max((column.index for column in layout.columns if column.match), default=0)
+    gaps = (c for c in layout.columns[last:] if not c.header and not any(layout.cells(c)))
+    if gap := next(gaps, None):
+        beside = (row[gap.index :] for row in layout.rows[:_MOST_REMARKS])
+        # A column of remarks on single patients has a header of its own.
+        if all(
+            fold(c.header) in header_words("@key") for c in layout.columns[gap.index :] if c.header
+        ):
+            yield from zip(layout.row_numbers, beside, strict=False)
+
+
+def _keys_under_columns(sheet: Sheet, layout: Layout) -> Iterator[tuple[str, str, str]]:
+    numbers = [n for n in layout.remarks[:_MOST_REMARKS] if n > layout.row_numbers[0]]
+    for column in layout.columns:
+        cells = (cell for n in numbers for cell in sheet.rows[n - 1][column.index :][:1])
+        if key := ", ".join(filter(KEY_CELL.fullmatch, map(tidy, cells))):
+            yield fold(column.name), key, "the rows under the table"
+
+
+def _joined(row: list[str]) -> str:
     cells = [text for cell in row if (text := tidy(cell))]
     # "Breslow:" and "cm" may have a cell each.
     return (" " if len(cells) == 2 else "; ").join(cells)

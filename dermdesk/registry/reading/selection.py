@@ -6,7 +6,7 @@ import numpy as np
 
 from dermdesk.registry.fields import Kind
 from dermdesk.registry.reading.answers import habits_of
-from dermdesk.registry.reading.cells import Unreadable, whole_number
+from dermdesk.registry.reading.cells import Unreadable, is_unknown, whole_number
 from dermdesk.registry.reading.column_map import ColumnMap
 from dermdesk.registry.reading.columns import Cells, Reading, read_column
 from dermdesk.registry.reading.findings import Ask, AskUnit
@@ -17,7 +17,7 @@ from dermdesk.registry.reading.legends import Legends
 from dermdesk.registry.reading.meanings import IDENTIFIERS, MEANINGS
 from dermdesk.registry.reading.parsers import COUNTS
 from dermdesk.registry.reading.units import split_units
-from dermdesk.registry.reading.vocabulary import fold, header_words
+from dermdesk.registry.reading.vocabulary import fold, header_words, value_words
 
 
 def read_columns(
@@ -33,9 +33,9 @@ def read_columns(
         binary = meaning.field and meaning.field.kind is Kind.BINARY and not meaning.coding
         if binary and meaning.key not in (*COUNTS, "n_category", "t_category"):
             habits |= habits_of(set(cells[column].texts))
-    rivals = defaultdict(list)
+    rivals, has_result = defaultdict(list), _has_sentinel_result(matches)
     for column, match in matches.items():
-        if settled := _second_look(column, match, cells[column]):
+        if settled := _second_look(column, match, cells[column], has_result):
             choice = column_map.choice(column.name)
             reading = read_column(column, settled, cells[column], choice, habits, legends)
             if column in units:
@@ -98,8 +98,8 @@ def _with_units(layout: Layout, column: Column, units: Column | None) -> np.ndar
     return np.array([f"{v} {unit}" if v.strip()[-1:].isdigit() else v for v, unit in pairs], object)
 
 
-def _second_look(column: Column, match: Match, cells: Cells) -> Match | None:
-    """Headers that mean one thing or another, depending on what stands under them."""
+def _second_look(column: Column, match: Match, cells: Cells, has_result: bool) -> Match | None:
+    """Headers whose meaning depends on what stands under them, or beside them."""
     sample = [text for text in cells.texts[:200] if text]
     if match.rank is Rank.CHOSEN:
         return match
@@ -107,8 +107,25 @@ def _second_look(column: Column, match: Match, cells: Cells) -> Match | None:
         kind := identifier_in(fold(column.header), match.rank, sample)
     ):
         return Match(kind, Rank.NAME)
+    if match.meaning.key == "node_column" and has_result and _says_done(column, sample):
+        return Match(MEANINGS["nodes_examined"], match.rank)
     bare_n = match.meaning.key == "n_category" and fold(column.header) == "n"
     return None if bare_n and all(whole_number(text) is not None for text in sample) else match
+
+
+def _has_sentinel_result(matches: dict[Column, Match]) -> bool:
+    headers = (
+        fold_header(c.header) for c, m in matches.items() if m.meaning.key == "sentinel_result"
+    )
+    sentinel, partial = header_words("@sentinel"), header_words("@some_nodes")
+    return any(sentinel.occur_in(header) and not partial.occur_in(header) for header in headers)
+
+
+def _says_done(column: Column, texts: list[str]) -> bool:
+    """Beside a column for its result, a yes under "Sentinel biopsy" says that it was done."""
+    answers = {fold(text) for text in texts if not is_unknown(text)} - {"0", "1"}
+    plain = all(any(word in value_words(kind) for kind in ("yes", "no")) for word in answers)
+    return plain and header_words("@biopsy").occur_in(fold_header(column.header))
 
 
 def _best(readings: list[Reading]) -> list[Reading]:
