@@ -11,8 +11,8 @@ from dermdesk.registry.reading.cells import Unreadable, says_in_situ
 from dermdesk.registry.reading.columns import Reading
 from dermdesk.registry.reading.findings import SetAside
 from dermdesk.registry.reading.layout import Layout
-from dermdesk.registry.reading.nodes import N2C, NEGATIVE, NOT_EXAMINED, POSITIVE
-from dermdesk.registry.reading.vocabulary import fold, header_words, value_words
+from dermdesk.registry.reading.nodal_status import FINDINGS, nodal_status
+from dermdesk.registry.reading.vocabulary import fold, value_words
 
 # A meaning whose categories are fields of their own: category -> field.
 _SPREAD = {
@@ -142,47 +142,17 @@ class SheetFields:
             self.values["subtype"][rows] = None
 
     def _add_nodal_status(self) -> None:
-        overall = self.of("node_positive", "n_category")
-        # Each of these may cover only some nodes: a negative one does not gainsay the others.
-        partial = self.of("sentinel_result", "positive_nodes", "node_column")
-        if not overall + partial:
+        findings = self.of(*FINDINGS)
+        if not findings:
             return
-        table = np.stack([reading.values() for reading in overall + partial])
-        for row, reading in zip(table, overall + partial, strict=True):
-            # The other nodes are mostly taken out because a sentinel node was positive.
-            if header_words("@further_nodes").occur_in(fold(reading.column.header)):
-                row[row != POSITIVE] = np.nan
-        n2c = (table == N2C).any(axis=0)
-        table = np.where(
-            table == N2C, np.where(self._eighth_edition(overall + partial), POSITIVE, np.nan), table
-        )
-        positive, negative = (table == POSITIVE).any(axis=0), (table == NEGATIVE).any(axis=0)
-        contradicted = positive & (table[: len(overall)] == NEGATIVE).any(axis=0)
-        unexamined = negative & ~positive & self._no_node_examined(table[len(overall) :])
-        status = np.select(
-            [contradicted | unexamined, positive, negative & ~n2c], [np.nan, 1, 0], np.nan
-        )
-        self.reject(overall + partial, np.flatnonzero(contradicted), "the nodal columns disagree")
+        nodal = nodal_status(findings, self.of("nodes_examined"), self.of("ajcc_edition"))
+        self.reject(findings, np.flatnonzero(nodal.contradicted), "the nodal columns disagree")
         self.reject(
-            overall + partial, np.flatnonzero(unexamined), "negative, but no node was examined"
+            findings, np.flatnonzero(nodal.unexamined), "negative, but no node was examined"
         )
-        if open_cases := int((n2c & np.isnan(status)).sum()):
+        if nodal.open_n2c:
             self.notes.append(
-                f"Nodal status is unknown for {open_cases:,} with N2c, which means an involved "
+                f"Nodal status is unknown for {nodal.open_n2c:,} with N2c, which means an involved "
                 "node only in AJCC's 8th edition."
             )
-        self.values["node_positive"] = status
-
-    def _eighth_edition(self, nodal: list[Reading]) -> np.ndarray:
-        stated = any(value_words("eighth_edition").occur_in(fold(r.column.header)) for r in nodal)
-        editions = [reading.values() == 8 for reading in self.of("ajcc_edition")]
-        return editions[0] if editions else np.full(len(self.layout.rows), stated)
-
-    def _no_node_examined(self, partial: np.ndarray) -> np.ndarray:
-        """Some column says that none was, and none says that any was."""
-        counted = np.array([r.values() for r in self.of("nodes_examined")]).reshape(
-            -1, partial.shape[1]
-        )
-        none, some = (counted == 0).any(axis=0), (counted == 1).any(axis=0)
-        undone = (partial == NOT_EXAMINED).any(axis=0) & ~(partial == NEGATIVE).any(axis=0)
-        return (none | undone) & ~some
+        self.values["node_positive"] = nodal.status

@@ -83,7 +83,7 @@ def match_header(header: str) -> Match | None:
     match = _named(whole) or _by_clue(whole)
     if not match and not _vetoed(whole, ""):
         match = _named(fold_header(_BRACKETS.sub(" ", header))) or _misspelt(whole)
-    if match and (_ticks_no(match.meaning, whole) or _drawn_later(match.meaning, whole)):
+    if match and (_ticks_no(match.meaning, whole) or _found_later(match.meaning, whole)):
         return None
     if match and header_words(vocabulary("codes")["marker"]).occur_in(whole):
         return Match(coded_form(match.meaning), match.rank)
@@ -99,9 +99,9 @@ def _ticks_no(meaning: Meaning, folded: str) -> bool:
     return last in header_words("@no") and not value_words("yes").occur_in(folded)
 
 
-def _drawn_later(meaning: Meaning, folded: str) -> bool:
-    """Whether this is a blood value from follow-up, as "LDH week 12" and "CRP at 6 months" are."""
-    if not meaning.field or meaning.field.domain is not Domain.BLOOD:
+def _found_later(meaning: Meaning, folded: str) -> bool:
+    """Whether this is from follow-up, as "LDH week 12" and "Nodal metastasis at 5 years" are."""
+    if not meaning.field or meaning.field.domain not in (Domain.BLOOD, Domain.NODAL):
         return False
     before, *after = header_words("@period").split(folded.replace("il 6", "il"))
     count = after and (re.match(r"\s*(\d+)", after[0]) or re.search(r"(\d+)\s*$", before))

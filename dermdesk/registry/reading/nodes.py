@@ -77,7 +77,8 @@ def _plain(text: str) -> str:
 
 def _from_category(match: re.Match[str]) -> float | None:
     prefix = match["prefix"] or match["t_prefix"] or ""
-    if "c" in prefix or match["number"] == "x":
+    # With r, it is a recurrence's.
+    if "c" in prefix or "r" in prefix or match["number"] == "x":
         return None
     name = match["number"] + (match["letter"] or "").strip()
     if name == "2c":
