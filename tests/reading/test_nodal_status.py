@@ -31,6 +31,8 @@ _ = None
         ("SLN status (negative/micrometastasis)", ["negative"], [0]),
         ("Positive nodes SLN + CLND", ["0", "3"], [0, 1]),
         ("SLN performed|pN with CLND", ["yes|N0"], [0]),
+        ("SLNB complications|SLN status", ["no|negative"], [0]),
+        ("SLN status|Additional positive nodes", ["positive|0", "negative|", "|0"], [1, 0, _]),
         ("pN", ["rpN1", "pN0"], [_, 0]),
     ],
 )

@@ -125,7 +125,9 @@ def _says_done(column: Column, texts: list[str]) -> bool:
     """Beside a column for its result, a yes under "Sentinel biopsy" says that it was done."""
     answers = {fold(text) for text in texts if not is_unknown(text)} - {"0", "1"}
     plain = all(any(word in value_words(kind) for kind in ("yes", "no")) for word in answers)
-    return plain and header_words("@biopsy").occur_in(fold_header(column.header))
+    header = fold_header(column.header)
+    named = header_words("@biopsy").occur_in(header)
+    return plain and named and not header_words("@only_biopsy").removed_from(header)
 
 
 def _best(readings: list[Reading]) -> list[Reading]:
