@@ -85,7 +85,7 @@ def _column_unit(
 ) -> tuple[str, str]:
     graded = set(numbers) <= set(range(6)) and header_words("@grade").occur_in(fold_header(header))
     if (graded or hides_a_key(header) or numbers_groups(header)) and len(set(numbers)) < 8:
-        raise AskUnit("seems to hold numbered groups, not measurements")
+        raise AskUnit("seems to hold numbered groups; give a unit only if they are measurements")
     note = ""
     if not (unit := _header_unit(described, header)):
         places = " and ".join(dict.fromkeys(stated.values()))
