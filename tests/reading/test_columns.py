@@ -306,3 +306,8 @@ def test_a_negative_completion_dissection_says_nothing_of_the_sentinel_node(furt
     result = imported([f"ID|SLNB|{further}", "1|yes|no", "2|yes|yes", "3|negative|no", "4||no"])
     assert [reading.column.name for reading in result.questions] == ["SLNB"]
     assert values(result, "node_positive") == [None, 1, 0, None]
+
+
+def test_a_revised_thickness_is_not_passed_over():
+    result = imported(["ID|Breslow|Breslow (revised)", "1|0.8|2.1", "2|1.2|", "3||3"])
+    assert values(result, "breslow_mm") == [None, 1.2, 3] and len(result.set_aside) == 2

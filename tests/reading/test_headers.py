@@ -120,3 +120,17 @@ def test_a_later_or_derived_value_is_not_the_field():
     ]
     assert [header for header in others if match_header(header)] == []
     assert all(map(match_header, ["IL-6 day 0", "CRP 1 day before surgery", "Vitamin D3"]))
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "LVI/PNI",
+        "Ulceration/regression",
+        "Ulceration (clinical)",
+        "Breslow (ultrasound)",
+        "Lymph node/in-transit metastasis",
+    ],
+)
+def test_a_yes_that_may_be_about_something_else_is_not_the_field(header):
+    assert (match := match_header(header)) is None or match.meaning.key == "node_column"

@@ -55,6 +55,8 @@ def test_a_key_may_hold_numbers(header, wanted):
         ("Mitotic grade", "1232", "numbered groups"),
         ("Clark IV-V", "0110", "only 0 and 1"),
         ("Ulceration (0=no, 1=yes, 0=absent, 1=present)", "01", "could not be read"),
+        ("Growth phase", "01", "no key"),
+        ("Growth phase (radial/vertical)", "01", "no key"),
         ("pN", "1234", "no key"),
         *(
             (f"Ulceration {key}", "01", "no key")
@@ -79,3 +81,10 @@ def test_a_key_may_explain_letters():
     assert values(one_column("Sexo (M=mujer, H=hombre)", "MM"), "sex") == ["female"] * 2
     result = one_column("Ulceration (N=not known, Y=yes, A=absent)", "NYA")
     assert values(result, "ulceration") == [None, 1, 0]
+
+
+@pytest.mark.parametrize(
+    "header", ["Vertical growth phase", "VGP", "Growth phase (0=radial, 1=vertical)"]
+)
+def test_a_header_that_names_the_phase_needs_no_question(header):
+    assert values(one_column(header, "01"), "vgp") == [0, 1]

@@ -19,7 +19,7 @@ from dermdesk.registry.reading.cells import (
 )
 from dermdesk.registry.reading.column_map import Choice
 from dermdesk.registry.reading.findings import Ask, AskUnit
-from dermdesk.registry.reading.headers import Match
+from dermdesk.registry.reading.headers import Match, fold_header
 from dermdesk.registry.reading.keys import (
     hides_a_key,
     hints_at_other_codes,
@@ -32,6 +32,7 @@ from dermdesk.registry.reading.meanings import Meaning
 from dermdesk.registry.reading.measurements import measure
 from dermdesk.registry.reading.parsers import Value, decode, parse
 from dermdesk.registry.reading.quantities import Quantity
+from dermdesk.registry.reading.vocabulary import header_words, value_words
 
 # In a column map, the mark of an answer that is still to be filled in.
 UNANSWERED = "?"
@@ -126,7 +127,7 @@ def read_column(
     grouped = meaning.field.kind is Kind.NUMBER and numbers_groups(header)
     key = ({} if grouped else split_key(header)[1]) | chosen
     reverses = (_attempt(key[code], meaning) == 1 - int(code) for code in ("0", "1") if code in key)
-    if any(reverses) or hints_at_other_codes(column.header):
+    if any(reverses) or hints_at_other_codes(column.header) or _either_phase(header, meaning):
         habits = habits | {"odd_key"}
     plain = _plain_cells(cells, meaning, key, habits)
     if hides_a_key(header) and meaning.field.kind is not Kind.NUMBER:
@@ -143,6 +144,14 @@ def read_column(
         reading.notes += [measured.note] * bool(measured.note)
     reading.notes += _remarks(reading)
     return reading
+
+
+def _either_phase(header: str, meaning: Meaning) -> bool:
+    """Under "Growth phase", a 1 may be radial as well as vertical."""
+    if meaning.key != "vgp" or not header_words("@phase").occur_in(folded := fold_header(header)):
+        return False
+    vertical, radial = (value_words("growth_phase", "words", p) for p in ("vertical", "radial"))
+    return radial.occur_in(folded) or not (vertical.occur_in(folded) or "vgp" in folded)
 
 
 def _patient_id(text: str) -> str | Unreadable | None:

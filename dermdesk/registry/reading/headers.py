@@ -83,6 +83,14 @@ def match_header(header: str) -> Match | None:
     match = _named(whole) or _by_clue(whole)
     if not match and not _vetoed(whole, ""):
         match = _named(fold_header(_BRACKETS.sub(" ", header))) or _misspelt(whole)
+        # "Ulceration (clinical)" is not the pathologist's.
+        described = match and match.meaning.field
+        if (
+            described
+            and described.domain is Domain.HISTOPATHOLOGICAL
+            and header_words("@clinical").occur_in(whole)
+        ):
+            return None
     if match and (_ticks_no(match.meaning, whole) or _found_later(match.meaning, whole)):
         return None
     if match and header_words(vocabulary("codes")["marker"]).occur_in(whole):
