@@ -1,6 +1,8 @@
 """One nodal status from a sentinel biopsy, a dissection and the N category."""
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from tests.reading.sheets import imported, values
 
@@ -39,3 +41,30 @@ _ = None
 def test_a_patient_is_negative_only_on_evidence_and_then_stays_so(headers, rows, wanted):
     grid = [f"ID|Breslow|{headers}", *(f"P{n}|1.5|{row}" for n, row in enumerate(rows))]
     assert values(imported(grid), "node_positive") == wanted
+
+
+CELLS = {
+    "SLNB performed": ["yes", "no", ""],
+    "SLN status": ["positive", "negative", "not done", ""],
+    "pN": ["pN0", "pN1a", "pNX", ""],
+    "CLND performed": ["yes", "no", ""],
+    "CLND result": ["positive", "negative", "not done", ""],
+}
+
+
+@settings(derandomize=True, max_examples=150, deadline=None)
+@given(
+    st.fixed_dictionaries({}, optional={k: st.sampled_from(v) for k, v in CELLS.items()}), st.data()
+)
+def test_any_mix_of_columns_keeps_to_its_evidence(cells, data):
+    headers = data.draw(st.permutations(list(cells)))
+    rows = [["ID", "Breslow", *headers], ["P1", "1.5", *map(cells.get, headers)]]
+    (status,) = values(imported(rows), "node_positive")
+    said = set(cells.values())
+    if said & {"positive", "pN1a"}:
+        contradicted = "pN0" in said
+        assert status == (None if contradicted else 1)
+    elif not said & {"negative", "pN0"}:
+        assert status is None
+    elif cells.get("SLN status") == "negative" and cells.get("SLNB performed") != "no":
+        assert status == 0
