@@ -160,3 +160,16 @@ def test_yearly_sheets_are_stacked_and_a_laboratory_sheet_is_joined():
 def test_sheets_that_each_number_their_rows_do_not_share_patients():
     result = workbook(y2023=["Nr|Breslow", "1|1", "2|2"], y2024=["Nr|Breslow", "1|3", "2|4"])
     assert values(result, "breslow_mm") == [1, 2, 3, 4]
+
+
+@pytest.mark.parametrize(
+    ("name", "key", "headings", "value"),
+    [
+        ("LDH (U/L)", "ldh_u_l", "Baseline|Month 3", 200),
+        ("Breslow", "breslow_mm", "Primary|Re-excision", 2),
+        ("Ulceration", "ulceration", "Histology|Dermoscopy", 1),
+    ],
+)
+def test_a_heading_rules_out_a_later_or_other_finding(name, key, headings, value):
+    rows = [f"||{headings}", f"ID|Age|{name}|{name}", f"1|50|{value}|0", f"2|60||{value}"]
+    assert values(imported(rows), key) == [value, None]

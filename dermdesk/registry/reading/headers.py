@@ -129,6 +129,8 @@ def match_lines(lines: list[str], main: int, group: str) -> tuple[Match | None, 
     if later.occur_in(heading) and len(later.removed_from(heading).split()) < 2:
         return None, own
     match = match_header(lines[main])
+    if match and _ruled_out_by(heading, match.meaning):
+        return None, own
     if match and fold(lines[-1]) in header_words("@no") and _ticks_no(match.meaning, fold(own)):
         return None, own
     if match and match.meaning.key not in _REFINED:
@@ -143,6 +145,12 @@ def match_lines(lines: list[str], main: int, group: str) -> tuple[Match | None, 
         return match, own
     others = (match_header(line) for line in lines[main + 1 :] + lines[:main])
     return next((m for m in others if m and m.rank is not Rank.FALLBACK), None), own
+
+
+def _ruled_out_by(heading: str, meaning: Meaning) -> bool:
+    if meaning.field and meaning.field.domain is Domain.HISTOPATHOLOGICAL:
+        return heading in header_words("@not_histology")
+    return _found_later(meaning, heading)
 
 
 def _refines(wider: Match, match: Match) -> bool:
