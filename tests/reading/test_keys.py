@@ -54,6 +54,7 @@ def test_a_key_may_hold_numbers(header, wanted):
         ("Breslow stage", "1232", "numbered groups"),
         ("Mitotic grade", "1232", "numbered groups"),
         ("Clark IV-V", "0110", "only 0 and 1"),
+        ("Clark", ["0.0", "1.0", "1,0"], "only 0 and 1"),
         ("Ulceration (0=no, 1=yes, 0=absent, 1=present)", "01", "could not be read"),
         ("Growth phase", "01", "no key"),
         ("Growth phase (radial/vertical)", "01", "no key"),

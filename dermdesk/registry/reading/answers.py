@@ -22,8 +22,10 @@ def settle(counts: Mapping[str, int], meaning: Meaning, habits: set[str]) -> Set
         return (
             settled | _node_cells(counts, meaning) if meaning.target == "node_positive" else settled
         )
-    if meaning.key == "clark_level" and set(map(whole_number, counts)) - {None} == {0, 1}:
-        return dict.fromkeys(filter(str.isdecimal, counts), Ask("holds only 0 and 1, with no key"))
+    if meaning.key == "clark_level":
+        codes = _whole_numbers(counts)
+        if set(codes.values()) == {0, 1}:
+            return dict.fromkeys(codes, Ask("holds only 0 and 1, with no key"))
     if meaning.field.kind is not Kind.CATEGORY or meaning.key == "stage":
         return {}
     numbers = [text for text in counts if whole_number(text) in range(100)]
@@ -38,8 +40,12 @@ def habits_of(texts: set[str]) -> set[str]:
     return {habit for habit, shown in habits.items() if shown}
 
 
+def _whole_numbers(counts: Mapping[str, int]) -> dict[str, int]:
+    return {text: n for text in counts if (n := whole_number(text)) is not None}
+
+
 def _codes(counts: Mapping[str, int], meaning: Meaning, habits: set[str]) -> Settled:
-    numbers = {text: n for text in counts if (n := whole_number(text)) is not None}
+    numbers = _whole_numbers(counts)
     used = set(numbers.values())
     if meaning.key in (*COUNTS, "n_category"):
         unclear = used - {9, 99} == {1, 2} and meaning.key != "nodes_examined"
