@@ -1,14 +1,13 @@
 """Many photos at once: a folder of them, or a table that names them."""
 
 import re
-import tomllib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from dermdesk.errors import InputError
 from dermdesk.imaging.photo import PHOTO_SUFFIXES
-from dermdesk.locations import RESOURCES
+from dermdesk.registry.reading.vocabulary import vocabulary
 from dermdesk.tables.table import read_table
 
 
@@ -44,8 +43,7 @@ def read_photo_list(path: Path, optional: Sequence[str] = ()) -> PhotoList:
     if path.suffix.lower() in PHOTO_SUFFIXES:
         raise InputError(f"{path.name} is one photo. Give its folder, or a table of photos.")
 
-    other_names = tomllib.loads((RESOURCES / "vocabulary" / "lists.toml").read_text("utf-8"))
-    table = read_table(path, ["dermoscopic"], ["clinical", *optional], other_names)
+    table = read_table(path, ["dermoscopic"], ["clinical", *optional], vocabulary("lists"))
     if not table.rows:
         raise InputError(f"{path.name} lists no photos.")
     rows = []

@@ -72,7 +72,7 @@ class Body:
         if self._labels_totals(row, first, above):
             words = (text for text in self._values(row) if not text[0].isdigit())
             return "" if any(not NUMERIC.fullmatch(text) for text in words) else _TOTALS
-        ids = [row[index].strip() for index in self._ids if index < len(row)]
+        ids = self._id_cells(row)
         if ids and fold(ids[0]) in value_words("example"):
             return _EXAMPLE
         if ids == [""] and all(map(KEY_CELL.fullmatch, filter(None, map(tidy, row)))):
@@ -93,7 +93,7 @@ class Body:
         if totals.occur_in(label) and not totals.removed_from(label):
             return True
         if value_words("subtotals").occur_in(label) and " " in first:
-            ids = {row[index].strip() for index in self._ids if index < len(row)}
+            ids = set(self._id_cells(row))
             return ids <= {"", first} if ids else totals.removed_from(label).isdigit()
         follows = above == _TOTALS and label in value_words("statistics")
         return follows or bool(re.match(r"(?i)n ?=", first))
@@ -109,10 +109,13 @@ class Body:
                 old = " ".join(own[index] for own in self._headers if index < len(own))
                 same.append(match.meaning.plain == meaning.plain and _terms(text) <= _terms(old))
         # Ids are all different and slow to match, so they are looked at last.
-        ids = (tidy(row[index]) for index in self._ids if index < len(row))
+        ids = map(tidy, self._id_cells(row))
         if not same or (len(same) == 1 and not any(map(match_header, ids))):
             return ""
         return _REPEATED if all(same) else _ANOTHER
+
+    def _id_cells(self, row: list[str]) -> list[str]:
+        return [row[index].strip() for index in self._ids if index < len(row)]
 
     def _values(self, row: list[str]) -> list[str]:
         texts = ((tidy(row[i]), meaning) for i, meaning in self._named.items() if i < len(row))

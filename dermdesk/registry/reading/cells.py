@@ -249,8 +249,8 @@ def site(text: str) -> str | None:
                 text = value_words("site", "shoulder_blade").removed_from(folded) + " trunk"
             elif value_words("site", "words", "limbs").occur_in(folded):
                 text = value_words("site", "aspect").removed_from(folded)
-            elif rest := value_words("site", "back_of").removed_from(folded):
-                text = text if rest == folded else rest
+            elif value_words("site", "back_of").occur_in(folded):
+                text = value_words("site", "back_of").removed_from(folded) or text
         return category(text, "site")
     if code[1] in ("C43", "C44", "D03"):
         return vocabulary("codes")["icd"]["skin"][code[2]] or None

@@ -24,14 +24,28 @@ _MOST_REMARKS, _MOST_DEFINITIONS = 200, 1000
 _EVERY_LENGTH = ""
 
 
+# A sheet that may hold definitions -> the folded cells of each of its first columns.
+Edges = dict[Sheet, list[set[str]]]
+
+
+def left_edges(sheets: list[Sheet]) -> Edges:
+    """Found once for a workbook, since each of its tables is compared with every other sheet."""
+    return {
+        sheet: [{fold(row[index]) for row in sheet.rows if row[index:]} for index in range(3)]
+        for sheet in sheets
+        if len(sheets) > 1 and len(sheet.rows) <= _MOST_DEFINITIONS
+    }
+
+
 class Legends:
     """What a file says of one table's columns. Each finding comes with its place, as "row 1"."""
 
-    def __init__(self, layout: Layout, sheets: list[Sheet]) -> None:
+    def __init__(self, layout: Layout, sheets: list[Sheet], edges: Edges) -> None:
         # A meaning's key or, for definitions, a column's folded name; what is said; the place.
         self._units: list[tuple[str, str, str]] = []
         self._labelled: list[tuple[str, str, str]] = []
         self._defined: list[tuple[str, str, str]] = []
+        names = {fold(column.name) for column in layout.columns if column.match}
         for sheet in sheets:
             if sheet.name == layout.sheet:
                 for number, cells in _remarks(sheet, layout):
@@ -39,9 +53,11 @@ class Legends:
                     self._units += [(*found, place) for found in _units_in(text)]
                     self._labelled += [(*found, place) for found in _labelled(text)]
                 self._defined += _keys_under_columns(sheet, layout)
-            elif len(sheet.rows) <= _MOST_DEFINITIONS:
+            elif sheet in edges:
                 place = f"the sheet “{sheet.name}”"
-                self._defined += [(*found, place) for found in _definitions(sheet, layout)]
+                self._defined += [
+                    (*found, place) for found in _definitions(sheet, edges[sheet], names)
+                ]
 
     def units(self, column: Column, meaning: Meaning) -> dict[str, str]:
         """Each unit that is stated for a measurement, and where."""
@@ -62,7 +78,8 @@ class Legends:
         return found[0] if len(found) == 1 else ("", "")
 
     def _definitions_of(self, column: Column) -> dict[str, str]:
-        return {text: place for name, text, place in self._defined if name == fold(column.name)}
+        own = fold(column.name)
+        return {text: place for name, text, place in self._defined if name == own}
 
 
 def _remarks(sheet: Sheet, layout: Layout) -> Iterator[tuple[int, list[str]]]:
@@ -136,11 +153,9 @@ def _is_key(text: str, meaning: Meaning) -> bool:
     return whole and bool(key) and all(is_unknown(c) or is_value(c, meaning) for c in key.values())
 
 
-def _definitions(sheet: Sheet, layout: Layout) -> list[tuple[str, str]]:
+def _definitions(sheet: Sheet, edge: list[set[str]], names: set[str]) -> list[tuple[str, str]]:
     """A sheet of definitions lists the table's columns downwards, near its left edge."""
-    names = {fold(column.name) for column in layout.columns if column.match}
-    for index in range(3):
-        listed = [(fold(row[index]), "; ".join(row[index:])) for row in sheet.rows if row[index:]]
-        if len(names & {name for name, _ in listed}) > 1:
-            return listed
+    for index, cells in enumerate(edge):
+        if len(names & cells) > 1:
+            return [(fold(row[index]), "; ".join(row[index:])) for row in sheet.rows if row[index:]]
     return []

@@ -83,8 +83,9 @@ def _column_unit(
     named: Counter[str],
     stated: Mapping[str, str],
 ) -> tuple[str, str]:
-    graded = set(numbers) <= set(range(6)) and header_words("@grade").occur_in(fold_header(header))
-    if (graded or hides_a_key(header) or numbers_groups(header)) and len(set(numbers)) < 8:
+    distinct = set(np.unique(numbers).tolist())
+    graded = distinct <= set(range(6)) and header_words("@grade").occur_in(fold_header(header))
+    if (graded or hides_a_key(header) or numbers_groups(header)) and len(distinct) < 8:
         raise AskUnit("seems to hold numbered groups; give a unit only if they are measurements")
     note = ""
     if not (unit := _header_unit(described, header)):
@@ -99,7 +100,7 @@ def _column_unit(
         if doubtful and _too_thick(described, numbers, unit):
             raise AskUnit(f"says {unit}, but its values are too large for that")
         return unit, note
-    if len(numbers) >= 8 and set(numbers) == {0, 1}:
+    if len(numbers) >= 8 and distinct == {0, 1}:
         raise AskUnit("holds only 0 and 1, which may mean no and yes")
     if described.domain is Domain.BLOOD:
         unit = implied_unit(described, numbers)

@@ -11,7 +11,7 @@ from dermdesk.registry.reading.columns import UNANSWERED, Reading
 from dermdesk.registry.reading.combine import SheetFields
 from dermdesk.registry.reading.findings import SetAside
 from dermdesk.registry.reading.layout import Layout, find_layout
-from dermdesk.registry.reading.legends import Legends
+from dermdesk.registry.reading.legends import Legends, left_edges
 from dermdesk.registry.reading.meanings import IDENTIFIERS
 from dermdesk.registry.reading.patients import collapse
 from dermdesk.registry.reading.selection import read_columns
@@ -135,12 +135,12 @@ def check_usable(imported: Import) -> None:
 
 
 def _readable_sheets(sheets: list[Sheet], file: str, column_map: ColumnMap) -> list[SheetFields]:
-    found, headed = [], False
+    found, headed, edges = [], False, left_edges(sheets)
     for sheet in sheets:
         layout = find_layout(sheet, column_map, file)
         headed |= bool(layout and sum(column.match is not None for column in layout.columns) > 1)
         if layout and layout.rows:
-            readings, notes = read_columns(layout, column_map, Legends(layout, sheets))
+            readings, notes = read_columns(layout, column_map, Legends(layout, sheets, edges))
             fields = SheetFields(layout, readings)
             fields.notes += notes
             if set(fields.values) - {"id"}:
