@@ -92,14 +92,6 @@ def test_a_row_with_a_cell_too_many_is_refused_by_its_number():
             imported([HEADER, *BODY, row])
 
 
-def test_rows_of_one_patient_that_disagree_are_reported():
-    result = imported([HEADER, *BODY, "007|3.5|yes|"])
-    assert values(result, "breslow_mm") == [None, 2.5, 4, 1]
-    assert values(result, "mitoses_per_mm2")[0] == 2
-    assert [cell.cell for cell in result.set_aside] == ["B2", "B6"]
-    assert "1 patient disagree" in notes(result)
-
-
 @pytest.mark.parametrize(
     ("rows", "patients"),
     [

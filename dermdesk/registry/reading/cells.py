@@ -281,8 +281,15 @@ def says_in_situ(text: str) -> bool:
     return fold(text) in value_words("no_thickness") and "?" not in text
 
 
-def is_tis(text: str) -> float:
-    category = re.match(r"[ycp]{0,2} ?t? ?(is\b|[0-4x])", fold(text))
+def t_category(text: str) -> str:
+    """What follows the T: "is", "x", "2" or "2b"."""
+    category = re.match(
+        r"[ycp]{0,2} ?t? ?(is\b|[1-4] ?[ab](?![a-mo-z])|[0-4x](?! ?\d))", fold(text)
+    )
     if not category:
         raise Unreadable("not a T category")
-    return float(category[1] == "is")
+    return category[1].replace(" ", "")
+
+
+def is_tis(text: str) -> float:
+    return float(t_category(text) == "is")

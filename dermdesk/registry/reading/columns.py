@@ -71,6 +71,8 @@ class Reading:
     outcomes: dict[str, float | str | Unreadable | None] = field(default_factory=dict)
     limits: dict[str, tuple[bool, float]] = field(default_factory=dict)
     unit: str = ""
+    # The distinct cells that hold a number and name no unit.
+    unitless: list[str] = field(default_factory=list)
     # The column that gives each cell's unit.
     unit_column: Column | None = None
     notes: list[str] = field(default_factory=list)
@@ -141,6 +143,7 @@ def read_column(
         measured = measure(quantities, cells.counts, meaning.field, header, unit, stated)
         reading.outcomes |= measured.values
         reading.limits, reading.unit = measured.limits, measured.unit
+        reading.unitless = [text for text, q in quantities.items() if not q.unit]
         reading.notes += [measured.note] * bool(measured.note)
     reading.notes += _remarks(reading)
     return reading

@@ -3,12 +3,15 @@
 import numpy as np
 import pandas as pd
 
-from dermdesk.registry.fields import FIELDS
+from dermdesk.registry.fields import FIELDS, Domain
 from dermdesk.registry.reading.cells import is_rounded
 from dermdesk.registry.reading.combine import SheetFields
 from dermdesk.registry.reading.headers import Rank
 from dermdesk.registry.reading.meanings import IDENTIFIERS
 from dermdesk.registry.registry import limit_frame, patient_frame
+
+# What one tumour cannot have two of.
+_TUMOUR_MARKS = ("breslow_mm", "site", "subtype")
 
 
 def collapse(sheets: list[SheetFields]) -> tuple[pd.DataFrame, pd.DataFrame, list[str]]:
@@ -94,20 +97,43 @@ def _merge(rows: pd.DataFrame, key: str, sheets: list[SheetFields]) -> tuple[pd.
     groups = rows[repeated].groupby(key, sort=False)
     fields = [name for name in rows if name in FIELDS and name != "id"]
     differing = groups[fields].transform("nunique") > 1
-    for name in fields:
-        places = differing.index[differing[name]]
-        for number, sheet in enumerate(sheets):
-            own = places.get_level_values(1)[places.get_level_values(0) == number].to_numpy()
-            sheet.reject(
-                sheet.sources(name), own, "another row for this patient has a different value"
-            )
+    unshared = _unshared(rows[repeated], key, differing, sheets)
+    _set_aside(differing, sheets, "another row for this patient has a different value")
+    _set_aside(unshared, sheets, "this patient's rows describe more than one tumour")
     merged = groups.transform("first")
-    merged[fields] = merged[fields].mask(differing)
+    merged[fields] = merged[fields].mask(differing | unshared)
     rows = rows.copy()
     for name in merged:
         rows.loc[repeated, name] = merged[name]
     disagreeing = rows.loc[repeated, key][differing.any(axis=1)].nunique()
     return rows[~(repeated & rows[key].duplicated())], disagreeing
+
+
+def _unshared(
+    rows: pd.DataFrame, key: str, differing: pd.DataFrame, sheets: list[SheetFields]
+) -> pd.DataFrame:
+    """Where one tumour's value would fill a gap in another's row."""
+    several = differing.filter(_TUMOUR_MARKS).any(axis=1)
+    if "diagnosis_year" in rows:
+        # One tumour's operations may fall on either side of New Year.
+        years = rows["diagnosis_year"].groupby(rows[key])
+        several |= years.transform("max") - years.transform("min") > 1
+    unshared = differing & False
+    tumours = rows[several]
+    for name in differing if len(tumours) else ():
+        if FIELDS[name].domain is not Domain.COMORBIDITY and name not in ("sex", "background"):
+            has_column = np.array([name in sheet.values for sheet in sheets])
+            gaps = tumours[name].isna() & has_column[tumours.index.get_level_values(0)]
+            unshared.loc[several, name] = gaps.groupby(tumours[key]).transform("any")
+    return unshared & ~differing
+
+
+def _set_aside(cells: pd.DataFrame, sheets: list[SheetFields], reason: str) -> None:
+    for name in cells.columns[cells.any()]:
+        places = cells.index[cells[name]]
+        for number, sheet in enumerate(sheets):
+            own = places.get_level_values(1)[places.get_level_values(0) == number].to_numpy()
+            sheet.reject(sheet.sources(name), own, reason)
 
 
 def _limits(rows: pd.DataFrame) -> pd.DataFrame:

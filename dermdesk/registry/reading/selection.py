@@ -16,6 +16,7 @@ from dermdesk.registry.reading.layout import Column, Layout
 from dermdesk.registry.reading.legends import Legends
 from dermdesk.registry.reading.meanings import IDENTIFIERS, MEANINGS
 from dermdesk.registry.reading.parsers import COUNTS
+from dermdesk.registry.reading.t_check import check_against_t
 from dermdesk.registry.reading.units import split_units
 from dermdesk.registry.reading.vocabulary import fold, header_words, value_words
 
@@ -50,6 +51,7 @@ def read_columns(
             if reading not in kept and reading.count(float, str, Unreadable):
                 why = f"“{kept[0].column.name}” fits better" if kept else "its values do not fit"
                 notes.append(f"“{reading.column.name}” was not read: {why}.")
+    check_against_t(used, column_map, layout.row_numbers)
     return sorted(used, key=lambda reading: reading.column.index), notes
 
 
