@@ -73,6 +73,21 @@ class Photo:
     fault: str = ""
 
 
+def is_photo(path: Path) -> bool:
+    """By its suffix. An archive names a DICOM file with none, or with its UID."""
+    if path.suffix.lower() in PHOTO_SUFFIXES:
+        return not path.is_dir()
+    if path.suffix.strip(".0123456789") or path.name.upper() == "DICOMDIR":
+        return False
+    with suppress(InputError, OSError), _open(path) as file:
+        return _is_dicom(file.read(132))
+    return False
+
+
+def _is_dicom(head: bytes) -> bool:
+    return head[128:] == b"DICM"
+
+
 def read_photo(path: Path, at_least: int | None = None) -> Photo:
     """Read a photo. With `at_least`, it may shrink until its short side is that many pixels."""
     with _open(path) as file:
@@ -117,7 +132,7 @@ def _decode(file: BinaryIO, name: str, at_least: int | None) -> Photo:
     length = file.seek(0, io.SEEK_END)
     file.seek(0)
     try:
-        if head[128:] == b"DICM":
+        if _is_dicom(head):
             from dermdesk.imaging.dicom import read_dicom
 
             dicom = read_dicom(file, name)

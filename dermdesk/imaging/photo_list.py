@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from dermdesk.errors import InputError
-from dermdesk.imaging.photo import PHOTO_SUFFIXES
+from dermdesk.imaging.photo import is_photo
 from dermdesk.registry.reading.vocabulary import vocabulary
 from dermdesk.tables.table import read_table
 
@@ -40,7 +40,7 @@ def read_photo_list(path: Path, optional: Sequence[str] = ()) -> PhotoList:
             for number, name in enumerate(names, 1)
         ]
         return PhotoList(["dermoscopic"], rows)
-    if path.suffix.lower() in PHOTO_SUFFIXES:
+    if is_photo(path):
         raise InputError(f"{path.name} is one photo. Give its folder, or a table of photos.")
 
     table = read_table(path, ["dermoscopic"], ["clinical", *optional], vocabulary("lists"))
@@ -65,9 +65,8 @@ def photos_in(folder: Path) -> list[Path]:
     found = (
         path
         for path in folder.rglob("*")
-        if path.suffix.lower() in PHOTO_SUFFIXES
-        and not any(part.startswith(".") for part in path.relative_to(folder).parts)
-        and not path.is_dir()
+        if not any(part.startswith(".") for part in path.relative_to(folder).parts)
+        and is_photo(path)
     )
     return sorted(found, key=lambda path: (natural(path), path))
 

@@ -1,36 +1,48 @@
-"""Dates and body sites, as people type them."""
+"""Ids, dates and body sites, as people type them."""
 
 import datetime as dt
 import re
 from collections.abc import Iterable
 
+from dermdesk.checklist.findings import SITES
 from dermdesk.errors import InputError
-from dermdesk.workspace.names import fold
+from dermdesk.registry.reading.cells import Unreadable, record_id, site
+from dermdesk.registry.reading.vocabulary import fold, value_words, vocabulary
 
 _YEAR_FIRST = re.compile(r"(\d{4})([-/.:]?)(\d{1,2})\2(\d{1,2})(?:[ T].*)?")
 _YEAR_LAST = re.compile(r"(\d{1,2})([-/.]) ?(\d{1,2})\2 ?(\d{4})\.?(?:[ T].*)?")
 
-# The first site with one of its words in the text wins: "back of the hand" is not the trunk.
-_SITE_WORDS = {
-    "nail": "nail nails fingernail toenail thumbnail subungual",
-    "mucosa": "mucosa mucosal oral genital vulva glans",
-    "palm": "palm palms palmar",
-    "sole": "sole soles plantar",
-    "scalp": "scalp",
-    "face": "face cheek nose forehead temple eyelid chin ear lip",
-    "neck": "neck nape",
-    "arm": "arm shoulder forearm elbow wrist hand",
-    "leg": "leg thigh knee calf shin ankle foot",
-    "trunk": "trunk torso back chest abdomen flank breast buttock scapula",
-}
+
+def id_of(cell: str) -> str:
+    """A patient's id or a lesion's label. "n/a" is none, or all such rows would be one's."""
+    found = record_id(cell)
+    if isinstance(found, Unreadable):
+        raise InputError(f"{cell} is {found}. Format the column as text, and enter it again.")
+    return found or ""
 
 
 def site_of(text: str) -> str | None:
     """A key of SITES, or None when the words do not settle it."""
-    typed = set(re.findall(r"\w+", fold(text)))
-    if "head" in typed and not typed & {"scalp", "face"}:
+    folded = fold(text)
+    if value_words("site", "mucosa").occur_in(folded):
+        return "mucosa"
+    try:
+        found = site(text)
+    except Unreadable:
         return None
-    return next((site for site, words in _SITE_WORDS.items() if typed & set(words.split())), None)
+    if found == "limbs":
+        parts = vocabulary("values")["limb_parts"]
+        return next((p for p in parts if value_words("limb_parts", p).occur_in(folded)), None)
+    return found if found in SITES else None
+
+
+def opposite_sides(first: str, second: str) -> bool:
+    sides = [
+        {side for side in ("left", "right") if value_words("side", side).occur_in(fold(text))}
+        # The l of "l'épaule" is no side.
+        for text in (re.sub(r"\bl['’]", "", place.lower()) for place in (first, second))
+    ]
+    return all(sides) and sides[0].isdisjoint(sides[1])
 
 
 class DateColumn:

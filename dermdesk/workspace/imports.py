@@ -1,7 +1,8 @@
 """Import a folder or a table of photos. A bad row costs only itself, and a rerun adds nothing."""
 
 import datetime as dt
-from dataclasses import dataclass, field
+from collections import defaultdict
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from dermdesk.ahead import ahead
@@ -9,7 +10,7 @@ from dermdesk.errors import InputError
 from dermdesk.imaging.photo_list import ListedPhotos, read_photo_list
 from dermdesk.progress import Progress
 from dermdesk.workspace.disk import StorageError
-from dermdesk.workspace.import_cells import DateColumn, site_of
+from dermdesk.workspace.import_cells import DateColumn, id_of, opposite_sides, site_of
 from dermdesk.workspace.incoming import IncomingPhoto, receive
 from dermdesk.workspace.names import fold, same_name
 from dermdesk.workspace.photos import other_patient
@@ -44,18 +45,50 @@ class ImportReport:
         return f"{', '.join(parts) or 'Nothing new'}."
 
 
+class _Roster:
+    """Finds a row's patient, also where a spreadsheet has dropped an id's leading zeros."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._patients = workspace.patients
+        self._spellings: dict[str, set[str]] = defaultdict(set)
+        for code in self._patients.codes():
+            self._spellings[_bare(code)].add(code)
+
+    def patient(self, code: str, name: str) -> Patient:
+        """A new patient is not stored yet."""
+        if patient := self._patients.with_code(code):
+            if not same_name(name, patient.name):
+                raise InputError(f"The id {code} belongs to {patient.name}, not to {name}.")
+            return patient
+        spellings = self._spellings[_bare(code)]
+        for other in filter(None, map(self._patients.with_code, sorted(spellings))):
+            if same_name(name, other.name):
+                raise InputError(
+                    f"The id {code} may be that of {other.title}. Write it as {other.code}, "
+                    "or add this patient in the window first."
+                )
+        spellings.add(code)
+        return Patient(code, name)
+
+
+def _bare(code: str) -> str:
+    return code.casefold().removesuffix(".0").lstrip("0")
+
+
 def import_list(workspace: Workspace, path: Path, progress: Progress) -> ImportReport:
     rows = read_photo_list(path, COLUMNS).rows
     dates = DateColumn(row.fields.get("date", "") for row in rows)
-    report = ImportReport()
+    report, roster = ImportReport(), _Roster(workspace)
     for row, photos in ahead(_receive, rows, progress, "Importing"):
         place = "" if path.is_dir() else f"Row {row.row}: "
         try:
-            if row.fields.get("patient_id"):
+            name = row.fields.get("patient_name", "")
+            if code := id_of(row.fields.get("patient_id", "")):
                 date = dates.read(row.fields.get("date", ""))
-                _add_visit(workspace, row.fields, date, photos.result(), report, place)
-            elif row.fields.get("patient_name"):
-                raise InputError("The patient_id is empty, and two patients may share a name.")
+                patient = roster.patient(code, name)
+                _add_visit(workspace, patient, row.fields, date, photos.result(), report, place)
+            elif name:
+                raise InputError("The patient_id is missing, and two patients may share a name.")
             else:
                 for kind, photo in photos.result().items():
                     add_unfiled(workspace, photo, kind, report, place)
@@ -87,17 +120,16 @@ def _receive(row: ListedPhotos) -> _Photos:
 
 def _add_visit(
     workspace: Workspace,
+    patient: Patient,
     cells: dict[str, str],
     date: dt.date | None,
     photos: _Photos,
     report: ImportReport,
     place: str,
 ) -> None:
-    code, name = cells["patient_id"], cells.get("patient_name", "")
-    synthetic = photos["dermoscopic"].photo.synthetic
-    patient = workspace.patients.with_code(code) or Patient(code, name, synthetic=synthetic)
-    if not same_name(name, patient.name):
-        raise InputError(f"The id {code} belongs to {patient.name}, not to {name}.")
+    label, date = id_of(cells.get("lesion", "")), date or photos["dermoscopic"].taken
+    if date and date > dt.date.today():
+        raise InputError(f"The photo is dated {date}, in the future. Give the date in the list.")
 
     chosen: dict[PhotoKind, IncomingPhoto | StoredPhoto] = dict(photos)
     for kind, photo in photos.items():
@@ -115,10 +147,10 @@ def _add_visit(
         chosen["clinical"] = photos["clinical"]
 
     if not patient.id:
-        patient = workspace.patients.add(patient)
+        synthetic = photos["dermoscopic"].photo.synthetic
+        patient = workspace.patients.add(replace(patient, synthetic=synthetic))
         report.new_patients += 1
-    lesion = _lesion(workspace, patient, cells.get("lesion", ""), cells.get("site", ""))
-    date = date or photos["dermoscopic"].taken
+    lesion = _lesion(workspace, patient, label, cells.get("site", ""))
     workspace.visits.add(lesion.id, date, chosen["dermoscopic"], chosen.get("clinical"))
     report.visits += 1
 
@@ -128,9 +160,11 @@ def _lesion(workspace: Workspace, patient: Patient, label: str, place: str) -> L
     site = site_of(place)
     for lesion in workspace.lesions.of_patient(patient.id):
         if fold(lesion.label) == fold(label):
-            if site and lesion.site and site != lesion.site:
+            elsewhere = site and lesion.site and site != lesion.site
+            if elsewhere or opposite_sides(place, lesion.location):
                 raise InputError(
-                    f"{lesion.label} is on the {lesion.site}, but the site is {place}."
+                    f"The site of {lesion.label} is “{lesion.location or lesion.site}”, not "
+                    f"“{place}”. Give each lesion a label of its own."
                 )
             return lesion
     return workspace.lesions.add(Lesion(patient.id, label, site, place))

@@ -51,6 +51,12 @@ class Patients:
             row = db.execute(query, (code.strip(),)).fetchone()
         return patient_from(row) if row else None
 
+    def codes(self) -> list[str]:
+        with self._store.connection() as db:
+            return [
+                row[0] for row in db.execute("SELECT code FROM patients WHERE deletion IS NULL")
+            ]
+
     def open(self, patient_id: int) -> PatientHistory:
         """The patient's history, for showing to the clinician. The audit trail notes the view."""
         history = self.history(patient_id)

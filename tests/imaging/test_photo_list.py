@@ -1,8 +1,10 @@
 import pytest
 import xlsxwriter
+from PIL import Image
 
 from dermdesk.errors import InputError
 from dermdesk.imaging.photo_list import read_photo_list
+from tests.imaging.photo_forms import dicom
 
 
 def listed(folder, text):
@@ -40,3 +42,12 @@ def test_no_list_on_another_sheet_is_passed_over(tmp_path, other):
             read_photo_list(path)
     else:
         assert [row.dermoscopic.name for row in read_photo_list(path).rows] == ["b.jpg"]
+
+
+def test_a_folder_has_dicom_files_as_archives_name_them(tmp_path):
+    for name in "IM000001", "1.2.826.0.1.77", "DICOMDIR", "IM000001.bak", "b.dcm":
+        (tmp_path / name).write_bytes(dicom(Image.new("RGB", (8, 8))))
+    (tmp_path / "README").write_text("A disc's viewer.")
+    (tmp_path / "2024").mkdir()
+    names = [row.dermoscopic.name for row in read_photo_list(tmp_path).rows]
+    assert names == ["1.2.826.0.1.77", "b.dcm", "IM000001"]

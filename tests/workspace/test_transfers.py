@@ -61,10 +61,75 @@ def test_a_date_is_read_as_its_column_writes_it(day, form):
     assert DateColumn([cell, dt.date(2020, 1, 25).strftime(form)]).read(cell) == day
 
 
-def test_an_ambiguous_date_or_site_is_not_guessed():
+def test_an_ambiguous_date_is_not_guessed():
     with pytest.raises(InputError, match="day or month first"):
         DateColumn(["03/04/2024"]).read("03/04/2024")
-    assert [site_of(text) for text in ("head/neck", "Back of the hand")] == [None, "arm"]
+
+
+@pytest.mark.parametrize(
+    ("texts", "site"),
+    [
+        ("left cheek|Wange links|C44.3|upper lip", "face"),
+        ("Fußsohle|planta del pie|heel|sole of the foot", "sole"),
+        ("Daumennagel|toe nail|subungual, hand", "nail"),
+        ("Back of the hand|dos de la main|upper extremity", "arm"),
+        ("Unterschenkel re|lower limbs", "leg"),
+        ("shoulder blade|upper back", "trunk"),
+        ("lip mucosa|oral/genital", "mucosa"),
+        ("head/neck|limbs|acral|cheek or back?|", None),
+    ],
+)
+def test_sites(texts, site):
+    assert {site_of(text) for text in texts.split("|")} == {site}
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "apart"),
+    [
+        ("left arm", "right arm", True),
+        ("Oberarm li.", "Oberarm re.", True),
+        ("Left forearm", "arm (R)", True),
+        ("left arm", "arm", False),
+        ("l'épaule", "épaule droite", False),
+    ],
+)
+def test_one_label_on_both_sides_of_the_body_is_not_one_lesion(
+    workspace, tmp_path, first, second, apart
+):
+    listed = table(tmp_path, f"0.jpg,7,,1,{first},", f"1.jpg,7,,1,{second},")
+    report = import_list(workspace, listed, Progress())
+    assert (report.visits, len(report.problems)) == (2 - apart, apart)
+
+
+@pytest.mark.parametrize(("code", "unfiled"), [("1.23457E+12", 0), ("n/a", 2), ("unknown", 2)])
+def test_a_cell_that_is_no_id_joins_no_photos(workspace, tmp_path, code, unfiled):
+    listed = table(tmp_path, f"0.jpg,{code},,,,", f"1.jpg,{code},,,,")
+    report = import_list(workspace, listed, Progress())
+    assert (report.new_patients, report.unfiled, len(report.problems)) == (0, unfiled, 2 - unfiled)
+
+
+def test_rows_whose_lesion_is_unknown_are_not_one_lesions_visits(workspace, tmp_path):
+    import_list(workspace, table(tmp_path, "0.jpg,7,,?,,", "1.jpg,7,,?,,"), Progress())
+    assert len(workspace.lesions.of_patient(workspace.patients.with_code("7").id)) == 2
+
+
+@pytest.mark.parametrize(("stored", "listed"), [("007", "7"), ("7", "7.0"), ("00A1", "a1")])
+def test_an_id_spelt_another_way_does_not_split_a_record(workspace, tmp_path, stored, listed):
+    rows = f"0.jpg,{stored},Ana Pop,,,", f"1.jpg,{listed},Ana Pop,,,"
+    for _ in "in the same list", "already stored":
+        (problem,) = import_list(workspace, table(tmp_path, *rows), Progress()).problems
+        assert f"may be that of Ana Pop ({stored})" in problem
+    other = table(tmp_path, f"1.jpg,{listed},Ion Marin,,,")
+    assert import_list(workspace, other, Progress()).new_patients == 1
+
+
+def test_a_camera_with_its_clock_in_the_future_dates_no_visit(workspace, tmp_path):
+    listed = table(tmp_path, "0.jpg,7,,,,")
+    exif = Image.Exif()
+    exif[ExifTags.IFD.Exif] = {ExifTags.Base.DateTimeOriginal: "2199:01:01 10:00:00"}
+    Image.open(tmp_path / "1.jpg").save(tmp_path / "0.jpg", exif=exif)
+    (problem,) = import_list(workspace, listed, Progress()).problems
+    assert "2199-01-01" in problem and not workspace.patients.count()
 
 
 @pytest.mark.parametrize("text", ["25/03/2024", "3/25/2024"])

@@ -62,6 +62,16 @@ def is_rounded(text: str) -> bool:
     return "+" in text and bool(re.fullmatch(r"\d(?:[.,]\d+)?[Ee]\+\d\d", text))
 
 
+def record_id(text: str) -> str | Unreadable | None:
+    """None for a cell that only says that the id is unknown."""
+    # Initials such as "N.D." are ids, and most ids end in a digit.
+    if len(text) <= 4:
+        return None if text.upper() in ("", "?", "-", "NA", "N/A", "NAN", "NULL", "#N/A") else text
+    if is_rounded(text):
+        return Unreadable("a long id that the spreadsheet rounded, so it may be several patients'")
+    return None if not text[-1].isdigit() and is_unknown(text) and text.count(" ") < 2 else text
+
+
 def whole_number(text: str) -> int | None:
     match = re.fullmatch(r"(-?[0-9]{1,9})(?:[.,]0+)?", text)
     return int(match[1]) if match else None

@@ -12,8 +12,7 @@ from dermdesk.registry.reading.answers import settle
 from dermdesk.registry.reading.cells import (
     Unreadable,
     is_date,
-    is_rounded,
-    is_unknown,
+    record_id,
     tidy,
     whole_number,
 )
@@ -117,7 +116,7 @@ def read_column(
     if meaning.field is None:
         return reading
     if meaning.field.kind is Kind.ID:
-        reading.outcomes = {text: _patient_id(text) for text in cells.texts}
+        reading.outcomes = {text: record_id(text) for text in cells.texts}
         return reading
     chosen = {
         t: cell for t, cell in (choice.values if choice else {}).items() if cell != UNANSWERED
@@ -155,15 +154,6 @@ def _either_phase(header: str, meaning: Meaning) -> bool:
         return False
     vertical, radial = (value_words("growth_phase", "words", p) for p in ("vertical", "radial"))
     return radial.occur_in(folded) or not (vertical.occur_in(folded) or "vgp" in folded)
-
-
-def _patient_id(text: str) -> str | Unreadable | None:
-    # Initials such as "N.D." are ids, and most ids end in a digit.
-    if len(text) <= 4:
-        return None if text.upper() in ("", "?", "-", "NA", "N/A", "NAN", "NULL", "#N/A") else text
-    if is_rounded(text):
-        return Unreadable("a long id that the spreadsheet rounded, so it may be several patients'")
-    return None if not text[-1].isdigit() and is_unknown(text) and text.count(" ") < 2 else text
 
 
 def _plain_cells(

@@ -76,7 +76,7 @@ def value_words(*path: str) -> Words:
     entry: Any = vocabulary("values")
     for key in path:
         entry = entry.get(key, {})
-    return Words(entry or "")
+    return Words(entry or "", vocabulary("values")["limb_parts"])
 
 
 @cache
