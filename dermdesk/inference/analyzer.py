@@ -60,6 +60,11 @@ class Analyzer:
         close_up = clinical_fault = None
         if clinical and self.engine.paired:
             _, close_up, clinical_fault = self._prepare(clinical)
+            patients = {
+                photo.patient_id.casefold() for photo in (dermoscopic, clinical) if photo.patient_id
+            }
+            if len(patients) > 1:
+                clinical_fault = "is a DICOM file of another patient"
         first, second = self.engine.encode(pixels, None if clinical_fault else close_up)
 
         gate, swapped = self.readout.gate, False

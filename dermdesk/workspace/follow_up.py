@@ -1,5 +1,6 @@
 """What has changed in a lesion between two visits."""
 
+import datetime as dt
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -57,6 +58,8 @@ class FollowUp:
     changes: tuple[Change, ...] = ()
     # Why a figure is missing, or how far to trust it.
     notes: tuple[str, ...] = ()
+    # Why the changes may be the wrong way round.
+    doubt: str = ""
 
 
 def size_at(workspace: Workspace, visit: Visit) -> LesionSize | None:
@@ -96,6 +99,16 @@ def compare_visits(workspace: Workspace, earlier: Visit, later: Visit) -> Follow
         masks[1],
         tuple(item for item in found if isinstance(item, Change)),
         (*(item for item in found if isinstance(item, str)), CAUTION),
+        _doubt_of_order(earlier.dermoscopic.taken, later.dermoscopic.taken),
+    )
+
+
+def _doubt_of_order(earlier: dt.date | None, later: dt.date | None) -> str:
+    if not (earlier and later and earlier > later):
+        return ""
+    return (
+        f"By the camera's clock, the earlier visit's photo is from {earlier} and the later one's "
+        f"from {later}. If so, every change is reversed: correct the visits' dates."
     )
 
 

@@ -1,6 +1,7 @@
 """What any result of the shipped model must hold."""
 
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -134,7 +135,8 @@ def test_a_swapped_pair_is_noticed(analyzer, pair):
 
 def test_a_wrong_clinical_photo_is_set_aside(analyzer, pair, changed):
     alone = analyzer.analyze(pair[0]).prediction
-    for wrong in changed(letter()), changed(np.asarray(pair[1].image) // 8), pair[0]:
-        prediction = analyzer.analyze(pair[0], wrong).prediction
+    own, stranger = replace(pair[0], patient_id="1"), replace(pair[1], patient_id="2")
+    for wrong in changed(letter()), changed(np.asarray(pair[1].image) // 8), pair[0], stranger:
+        prediction = analyzer.analyze(own, wrong).prediction
         assert "The clinical photo was not used" in prediction.warnings[0]
         assert (prediction.diagnoses, prediction.criteria) == (alone.diagnoses, alone.criteria)

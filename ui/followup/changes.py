@@ -26,6 +26,8 @@ class Changes(QScrollArea):
         if result.overlay is None:
             self._lines.addWidget(Banner("warning", " ".join(result.notes)))
             return
+        if result.doubt:
+            self._lines.addWidget(Banner("warning", result.doubt))
         grid = QGridLayout()
         grid.setHorizontalSpacing(22)
         grid.setVerticalSpacing(3)

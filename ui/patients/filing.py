@@ -1,5 +1,6 @@
 """Filing photos under a patient, with the checks that keep them from the wrong one."""
 
+import datetime as dt
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -20,6 +21,9 @@ from ui.widgets.text import ElidedLabel
 from ui.workspace.session import Session
 
 AnyPhoto = IncomingPhoto | StoredPhoto
+
+# An older date may be an old photo's, or that of a camera whose clock was never set.
+_RECENT = dt.timedelta(weeks=1)
 
 
 @dataclass(frozen=True)
@@ -56,6 +60,16 @@ def doubts(workspace: Workspace, patient: Patient, photos: Sequence[AnyPhoto]) -
 def agreed(owner: QWidget, patient: Patient, found: list[str]) -> bool:
     question = "\n\n".join([*found, f"File under {patient.title} all the same?"])
     return not found or dialogs.confirm(owner, question, "File anyway")
+
+
+def visit_date(owner: QWidget, photo: AnyPhoto) -> dt.date:
+    """For the visit that this photo starts. Dated today, an old photo would hide growth."""
+    today = dt.date.today()
+    taken = min(photo.taken or today, today)
+    if today - taken <= _RECENT:
+        return taken
+    question = f"By the camera's clock, {photo.name} was taken on {taken}. When was this visit?"
+    return taken if dialogs.confirm(owner, question, f"On {taken}", "Today") else today
 
 
 class DestinationDialog(FormDialog):

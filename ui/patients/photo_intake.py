@@ -1,5 +1,6 @@
 """Photos on their way into a patient's record."""
 
+import datetime as dt
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -11,7 +12,14 @@ from dermdesk.inference.prediction import Analysis
 from dermdesk.progress import Progress
 from dermdesk.workspace.incoming import IncomingPhoto, receive_bytes
 from dermdesk.workspace.records import PhotoKind, Visit
-from ui.patients.filing import Destination, DestinationDialog, agreed, doubts, refuse_real_photos
+from ui.patients.filing import (
+    Destination,
+    DestinationDialog,
+    agreed,
+    doubts,
+    refuse_real_photos,
+    visit_date,
+)
 from ui.photos.incoming import Source
 from ui.photos.loaded import Pair, one_lesions, read_source
 from ui.tasks import TaskRunner
@@ -42,18 +50,23 @@ def take_photos(
         photos = [receive_source(source) for source in one_lesions(sources)]
         return dict(zip(kinds, photos, strict=True)), doubts(workspace, place.patient, photos)
 
-    def store(photos: dict[PhotoKind, IncomingPhoto]) -> Visit:
-        if place.visit_id is None:
-            pair = photos.get("dermoscopic"), photos.get("clinical")
-            return workspace.visits.add(place.lesion(workspace), None, *pair)
+    def start_visit(photos: dict[PhotoKind, IncomingPhoto], date: dt.date) -> Visit:
+        pair = photos.get("dermoscopic"), photos.get("clinical")
+        return workspace.visits.add(place.lesion(workspace), date, *pair)
+
+    def add_to_visit(photos: dict[PhotoKind, IncomingPhoto], visit_id: int) -> Visit:
         for slot, photo in photos.items():
-            workspace.photos.add(photo, place.visit_id, slot)
-        return workspace.visits.get(place.visit_id)
+            workspace.photos.add(photo, visit_id, slot)
+        return workspace.visits.get(visit_id)
 
     def confirm(result: tuple[dict[PhotoKind, IncomingPhoto], list[str]]) -> None:
         photos, found = result
-        if agreed(owner, place.patient, found):
-            session.save(lambda: store(photos), then)
+        if not agreed(owner, place.patient, found):
+            return
+        if place.visit_id is None:
+            session.save(partial(start_visit, photos, visit_date(owner, photos[kinds[0]])), then)
+        else:
+            session.save(partial(add_to_visit, photos, place.visit_id), then)
 
     TaskRunner(owner).start(read, confirm)
 
@@ -75,17 +88,18 @@ def file_analysed(
         refuse_real_photos(workspace, photos)
         return photos
 
-    def store(photos: list[IncomingPhoto], place: Destination) -> Visit:
+    def store(photos: list[IncomingPhoto], place: Destination, date: dt.date) -> Visit:
         lesion_id = place.lesion(workspace)
         lesion = workspace.lesions.history(lesion_id).lesion
         if findings.site and not lesion.site:
             workspace.lesions.update(replace(lesion, site=findings.site))
         clinical = photos[1] if len(photos) > 1 else None
-        return workspace.visits.add(lesion_id, None, photos[0], clinical, analysis, findings)
+        return workspace.visits.add(lesion_id, date, photos[0], clinical, analysis, findings)
 
     def ask(photos: list[IncomingPhoto]) -> None:
         def file(place: Destination) -> None:
-            session.save(lambda: store(photos, place), partial(then, place.patient.id))
+            date = visit_date(owner, photos[0])
+            session.save(lambda: store(photos, place, date), partial(then, place.patient.id))
 
         DestinationDialog(owner, session, "Save to a patient", depth=2).file(photos, file)
 

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStackedWidget, QWid
 from dermdesk.errors import InputError
 from dermdesk.progress import Progress
 from dermdesk.workspace.records import PhotoKind, StoredPhoto
-from ui.patients.filing import Destination, DestinationDialog
+from ui.patients.filing import Destination, DestinationDialog, visit_date
 from ui.tasks import TaskRunner
 from ui.widgets.controls import Choice, action, action_button
 from ui.widgets.layout import STRETCH, column, panel, row
@@ -39,12 +39,16 @@ def file_stored_photos(
         slots: dict[PhotoKind, StoredPhoto] = {choice.key: photos[0]}
         if len(photos) > 1:
             slots = {"dermoscopic" if p.id == choice.key else "clinical": p for p in photos}
+        first = slots.get("dermoscopic", photos[0])
+        # A photo that moves keeps the date of the visit that it leaves.
+        date = None if place.visit_id or first.visit_id else visit_date(owner, first)
 
         def move() -> int:
             lesion_id = place.lesion(workspace)
             if place.visit_id is None:
+                day = workspace.visits.get(first.visit_id).date if first.visit_id else date
                 workspace.visits.add(
-                    lesion_id, None, slots.get("dermoscopic"), slots.get("clinical")
+                    lesion_id, day, slots.get("dermoscopic"), slots.get("clinical")
                 )
             else:
                 for kind, photo in slots.items():
