@@ -115,6 +115,8 @@ def test_columns(header, cells, key, wanted):
         ("Calcium", "1.2|1.25", "calcium_mg_dl"),
         ("Ulceration", "U||U", "ulceration"),
         ("Glucose (µmol/L)", "95", "glucose_mg_dl"),
+        ("Mitoses (y/n)", "0|1", "mitoses_per_mm2"),
+        ("Mitosen/mm² ja/nein", "1|2", "mitoses_per_mm2"),
         ("Mitoses/10 HPF", "3|4", "mitoses_per_mm2"),
         ("Mitoses", "0|1|1|0|1|0|0|1", "mitoses_per_mm2"),
         ("Breslow", "80|45|210|95", "breslow_mm"),

@@ -64,6 +64,8 @@ NOT_THE_FIELD = {
     "Age": "{} of lesion|Tumour {} (months)|{} at first sunburn|Gestational {}|{} quit smoking",
     "Calcium|Vitamin D": "{} intake|{} dose|{} binding protein|{} ref. max",
     "Breslow": "{} z-score|{} squared|{} by ultrasound",
+    "Mitoses": "Epidermal {}|Junctional {}",
+    "Ulceration": "{} depth",
     "Nodular": "{} goitre|{} BCC",
 }
 

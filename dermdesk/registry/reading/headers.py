@@ -116,6 +116,11 @@ def _found_later(meaning: Meaning, folded: str) -> bool:
     return bool(count and int(count[1]) and not header_words("@earlier").occur_in(folded))
 
 
+def lists_answers(header: str) -> bool:
+    """Whether it offers two answers, as "Mitoses (y/n)" does."""
+    return bool(_ANSWERS.search(fold_header(header)))
+
+
 def match_lines(lines: list[str], main: int, group: str) -> tuple[Match | None, str]:
     """Match a header of several rows, and give the text that describes the column.
 

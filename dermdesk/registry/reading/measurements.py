@@ -10,7 +10,7 @@ import numpy as np
 from dermdesk.registry.fields import Domain, Field
 from dermdesk.registry.reading.cells import Unreadable
 from dermdesk.registry.reading.findings import AskUnit
-from dermdesk.registry.reading.headers import fold_header
+from dermdesk.registry.reading.headers import fold_header, lists_answers
 from dermdesk.registry.reading.keys import hides_a_key, numbers_groups
 from dermdesk.registry.reading.quantities import Quantity, stand_in, stored_value
 from dermdesk.registry.reading.units import implied_unit, split_units, unit_for
@@ -88,6 +88,8 @@ def _column_unit(
     if (graded or hides_a_key(header) or numbers_groups(header)) and len(distinct) < 8:
         raise AskUnit("seems to hold numbered groups; give a unit only if they are measurements")
     note = ""
+    if distinct <= {0, 1, 2} and lists_answers(header):
+        raise AskUnit("seems to hold yes and no; give a unit only if they are measurements")
     if not (unit := _header_unit(described, header)):
         places = " and ".join(dict.fromkeys(stated.values()))
         unit = _sole_unit(described, set(stated), f", according to {places}")
