@@ -6,11 +6,19 @@ from collections.abc import Iterable
 
 from dermdesk.checklist.findings import SITES
 from dermdesk.errors import InputError
-from dermdesk.registry.reading.cells import Unreadable, record_id, site
+from dermdesk.registry.reading.cells import MONTHS, Unreadable, counted_day, record_id, site
 from dermdesk.registry.reading.vocabulary import fold, value_words, vocabulary
 
 _YEAR_FIRST = re.compile(r"(\d{4})([-/.:]?)(\d{1,2})\2(\d{1,2})(?:[ T].*)?")
 _YEAR_LAST = re.compile(r"(\d{1,2})([-/.]) ?(\d{1,2})\2 ?(\d{4})\.?(?:[ T].*)?")
+_DAY, _MONTH = r"(?P<day>\d\d?)(?:st|nd|rd|th|er)?", r"(?P<month>[^\W\d]{3,})"
+_GAP = r"(?:[-./, ]+| de )"
+_SPELT = [
+    re.compile(rf"{_DAY}{_GAP}?{_MONTH}{_GAP}?(?P<year>\d{{4}})(?: .*)?"),
+    re.compile(rf"{_MONTH}{_GAP}{_DAY}{_GAP}(?P<year>\d{{4}})(?: .*)?"),
+]
+# Excel's own form, 31-Jan-22.
+_SHORT_YEAR = re.compile(r"(\d\d?-[^\W\d]{3,4}\.?-)(\d\d)")
 
 
 def id_of(cell: str) -> str:
@@ -61,6 +69,12 @@ class DateColumn:
             and all(int(match[4]) <= 12 for cell in cells if (match := _YEAR_FIRST.fullmatch(cell)))
         )
 
+    def read_visit(self, cell: str) -> dt.date | None:
+        """Also the forms that only a spreadsheet writes, and that no birth date may have."""
+        if short := _SHORT_YEAR.fullmatch(cell):
+            cell = f"{short[1]}20{short[2]}"
+        return self.read(str(counted_day(cell) or cell))
+
     def read(self, cell: str) -> dt.date | None:
         if not cell:
             return None
@@ -73,6 +87,8 @@ class DateColumn:
                     f"The spreadsheet may have swapped the day and month of {cell}: it left every "
                     "date after the 12th as text. Check them, and write all as year-month-day."
                 )
+        elif spelt := _spelt(cell.lower()):
+            year, month, day = spelt
         elif match := _YEAR_LAST.fullmatch(cell):
             day, month, year = int(match[1]), int(match[3]), int(match[4])
             day_first = self._day_first or (match[2] == "." and not self._month_first)
@@ -87,3 +103,11 @@ class DateColumn:
         if date > dt.date.today():
             raise InputError(f"The date {cell} lies in the future.")
         return date
+
+
+def _spelt(text: str) -> tuple[int, int, int] | None:
+    for match in filter(None, (form.fullmatch(text) for form in _SPELT)):
+        for number, name in enumerate(MONTHS, 1):
+            if re.match(name, match["month"]):
+                return int(match["year"]), number, int(match["day"])
+    return None

@@ -84,7 +84,7 @@ def import_list(workspace: Workspace, path: Path, progress: Progress) -> ImportR
         try:
             name = row.fields.get("patient_name", "")
             if code := id_of(row.fields.get("patient_id", "")):
-                date = dates.read(row.fields.get("date", ""))
+                date = dates.read_visit(row.fields.get("date", ""))
                 patient = roster.patient(code, name)
                 _add_visit(workspace, patient, row.fields, date, photos.result(), report, place)
             elif name:

@@ -23,6 +23,14 @@ def test_the_proper_name_outranks_near_ones(tmp_path):
     assert row.fields == {"dermoscopic": "a.jpg", "date": "2"}
 
 
+@pytest.mark.parametrize(
+    "header", ["Dermatoskopie,Datum", "dermatoscopia,Fecha", "Dermoscopia,Data"]
+)
+def test_names_in_other_languages(tmp_path, header):
+    (row,) = listed(tmp_path, f"{header}\na.jpg,1\n").rows
+    assert row.fields == {"dermoscopic": "a.jpg", "date": "1"}
+
+
 def test_two_near_names_are_ambiguous(tmp_path):
     with pytest.raises(InputError, match="both “Visit date” and “Photo date”"):
         listed(tmp_path, "dermoscopic,Visit date,Photo date\na.jpg,1,2\n")

@@ -100,6 +100,15 @@ def test_years_that_hold_nobody_are_refused(registry):
         diagnosed_between(one_patient({}), 2020, None)
 
 
+def test_patients_with_no_year_are_counted_when_left_out(registry):
+    years = registry.frame["diagnosis_year"].mask(registry.frame.index < 3)
+    chosen = diagnosed_between(
+        replace(registry, frame=registry.frame.assign(diagnosis_year=years)), 2021, None
+    )
+    assert len(chosen) == len(registry) - 3
+    assert chosen.notes[-1].endswith("unknown year of diagnosis: 3.")
+
+
 def test_fit_on_early_years_and_validate_on_later_ones(registry, tmp_path, capsys, monkeypatch):
     monkeypatch.setattr(plan, "Plan", partial(replace, QUICK))
     monkeypatch.chdir(tmp_path)

@@ -54,11 +54,37 @@ def test_a_bad_row_costs_only_itself_and_a_rerun_adds_nothing(workspace, tmp_pat
 
 @given(
     st.dates(dt.date(1990, 1, 1), DAY),
-    st.sampled_from(["%Y-%m-%d", "%Y%m%d", "%d.%m.%Y", "%d/%m/%Y", "%m/%d/%Y", "%d-%m-%Y %H:%M"]),
+    st.sampled_from(
+        [
+            "%Y-%m-%d",
+            "%Y%m%d",
+            "%d.%m.%Y",
+            "%d/%m/%Y",
+            "%m/%d/%Y",
+            "%d-%m-%Y %H:%M",
+            "%d %b %Y",
+            "%B %d, %Y",
+            "%d%b%Y",
+        ]
+    ),
 )
 def test_a_date_is_read_as_its_column_writes_it(day, form):
     cell = day.strftime(form)
     assert DateColumn([cell, dt.date(2020, 1, 25).strftime(form)]).read(cell) == day
+
+
+@pytest.mark.parametrize(
+    "cell",
+    ["1-Mar-24", "45352", "45352,5", "1. März 2024", "1er mars 2024", "1 de marzo de 2024"],
+)
+def test_a_visits_date_in_other_forms(cell):
+    assert DateColumn([cell]).read_visit(cell) == DAY
+
+
+@pytest.mark.parametrize("cell", ["1-Mar-24", "23461", "1 Foo 2024", "31 Feb 1961", "May 1961"])
+def test_a_birth_date_is_not_guessed(cell):
+    with pytest.raises(InputError, match="is not a date"):
+        DateColumn(()).read(cell)
 
 
 def test_an_ambiguous_date_is_not_guessed():

@@ -9,14 +9,17 @@ from dermdesk.registry.reading.vocabulary import Words, fold, value_words, vocab
 
 LONGEST_CELL = 300
 DASHES = "-‐‑‒–—―−"
+# How each month's name begins.
+MONTHS = (
+    "j[aä]n|ene|gen|ian", "f[eé][bv]", "m[aä]r|mrz", "a[pbv]r", "ma[yig]", "jun|juin|giu|iun",
+    "jul|juil|lug|iul", "a[ug][go]|ao[uû]", "se[pt]", "o[cktu]t", "no[vi]", "d[eéi][czs]",
+)  # fmt: skip
 
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200c\u200d\u200e\u200f\u2060\ufeff\u00ad"))
 _DATE = re.compile(
     r"\d{4}-\d\d-\d\d(?:[ T][\d:.]+)?|\d\d?([./-])\d\d?\1(?:\d\d){1,2}|\d\d?:\d\d(?::[\d.]+)?"
     r"|\d\d?[-./ ]+(?:{months})[a-zä]*\.?(?:[-./ ]+\d+)?|(?:{months})[a-zä]*[-./ ]+\d+".replace(
-        "{months}",
-        "jan|ene|gen|ian|f[eé][bv]|m[aä]r|mrz|a[pbv]r|ma[yig]|ju[nil]|giu|lug|iu[nl]|a[ug][go]|ao[uû]"
-        "|se[pt]|o[cktu]t|no[vi]|d[eéi][czs]",
+        "{months}", "|".join(MONTHS)
     ),
     re.IGNORECASE,
 )
@@ -269,10 +272,16 @@ def site(text: str) -> str | None:
     raise Unreadable("the ICD code of a site other than skin")
 
 
+def counted_day(text: str) -> date | None:
+    """A date whose cell has lost its format shows the spreadsheet's count of days."""
+    serial = re.fullmatch(r"([2-5][0-9]{4})(?:[.,][0-9]+)?", text)
+    return date(1899, 12, 30) + timedelta(int(serial[1])) if serial else None
+
+
 def year(text: str) -> float:
-    """A year, or the year of a date, which a spreadsheet may give as a count of days."""
-    if serial := re.fullmatch(r"([2-5][0-9]{4})(?:[.,][0-9]+)?", text):
-        return float((date(1899, 12, 30) + timedelta(int(serial[1]))).year)
+    """A year, or the year of a date."""
+    if day := counted_day(text):
+        return float(day.year)
     years = re.findall(r"(?<!\d)(?:19|20)\d\d(?=\d{4}$|\D|$)", text)
     if len(years) != 1:
         raise Unreadable("no four-digit year")

@@ -30,4 +30,7 @@ def diagnosed_between(registry: Registry, first: int | None, last: int | None) -
         raise InputError(
             f"No patient in {registry.name} is in those years. It covers {span[0]} to {span[1]}."
         )
-    return replace(registry.where(kept), name=f"{registry.name}, {first} to {last}")
+    notes = registry.notes
+    if undated := int(registry.frame["diagnosis_year"].isna().sum()):
+        notes += (f"Patients left out for an unknown year of diagnosis: {undated:,}.",)
+    return replace(registry.where(kept), name=f"{registry.name}, {first} to {last}", notes=notes)
