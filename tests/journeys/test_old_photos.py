@@ -32,7 +32,7 @@ def test_a_baseline_photo_that_is_dropped_last(doctor, workspace, dated, clock_i
     doctor.add_patient("Ana Pop", "1")
     doctor.drop(dated(recent, visit=1))
     assert not doctor.questions
-    doctor.answer = clock_is_right
+    doctor.answer = not clock_is_right
     doctor.drop(dated(DAY))
     assert f"taken on {DAY}" in doctor.questions[0]
     later = recent if clock_is_right else dt.date.today()
@@ -44,6 +44,8 @@ def test_a_baseline_photo_that_is_dropped_last(doctor, workspace, dated, clock_i
 
 
 def test_a_quick_analysis_and_an_unfiled_photo_keep_their_dates(doctor, workspace, dated):
+    # As Enter does.
+    doctor.answer = False
     workspace.patients.add(Patient("1", "Ana Pop"))
     workspace.patients.add(Patient("2", "Ion Rus"))
     workspace.photos.add(receive(dated(DAY)))

@@ -33,6 +33,7 @@ def test_a_thickness_that_fits_only_in_another_unit_is_asked_about(factor, unit)
     result = imported(sheet(factor))
     assert [reading.column.name for reading in result.questions] == ["Breslow"]
     assert values(result, "breslow_mm") == [None] * 5
+    assert not result.questions[0].unit and "read as mm" not in notes(result)
     answered = imported(sheet(factor), ColumnMap({"Breslow": Choice("breslow_mm", unit)}))
     assert values(answered, "breslow_mm") == pytest.approx([mm for mm, _, _ in TUMOURS])
     assert "pT" not in notes(answered)

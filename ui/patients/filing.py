@@ -69,7 +69,7 @@ def visit_date(owner: QWidget, photo: AnyPhoto) -> dt.date:
     if today - taken <= _RECENT:
         return taken
     question = f"By the camera's clock, {photo.name} was taken on {taken}. When was this visit?"
-    return taken if dialogs.confirm(owner, question, f"On {taken}", "Today") else today
+    return today if dialogs.confirm(owner, question, "Today", f"On {taken}") else taken
 
 
 class DestinationDialog(FormDialog):

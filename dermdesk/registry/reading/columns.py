@@ -70,8 +70,9 @@ class Reading:
     outcomes: dict[str, float | str | Unreadable | None] = field(default_factory=dict)
     limits: dict[str, tuple[bool, float]] = field(default_factory=dict)
     unit: str = ""
-    # The distinct cells that hold a number and name no unit.
+    # The distinct cells that hold a number and name no unit, and the note on how they got one.
     unitless: list[str] = field(default_factory=list)
+    unit_note: str = ""
     # The column that gives each cell's unit.
     unit_column: Column | None = None
     notes: list[str] = field(default_factory=list)
@@ -89,6 +90,12 @@ class Reading:
         """The distinct cells that wait for a key."""
         asked = (t for t, o in self.outcomes.items() if isinstance(o, Ask))
         return sorted(text for text in asked if not isinstance(self.outcomes[text], AskUnit))
+
+    def ask_for_unit(self, question: str) -> None:
+        """Take back the unit that the column was read in."""
+        if self.unitless:
+            self.outcomes |= dict.fromkeys(self.unitless, AskUnit(question))
+            self.unit, self.notes = "", [note for note in self.notes if note != self.unit_note]
 
     def count(self, *kinds: type) -> int:
         """The number of rows whose outcome is of exactly one of these types."""
@@ -143,6 +150,7 @@ def read_column(
         reading.outcomes |= measured.values
         reading.limits, reading.unit = measured.limits, measured.unit
         reading.unitless = [text for text, q in quantities.items() if not q.unit]
+        reading.unit_note = measured.note
         reading.notes += [measured.note] * bool(measured.note)
     reading.notes += _remarks(reading)
     return reading

@@ -8,7 +8,7 @@ from dermdesk.registry.fields import FIELDS
 from dermdesk.registry.reading.cells import t_category
 from dermdesk.registry.reading.column_map import Choice, ColumnMap
 from dermdesk.registry.reading.columns import Reading
-from dermdesk.registry.reading.findings import Ask, AskUnit
+from dermdesk.registry.reading.findings import Ask
 
 # In mm. The ranges overlap, since AJCC 8 rounds to 0.1 mm and AJCC 6 and 7 do not.
 _THICKNESS = {"1": (0, 1.05), "2": (1, 2.05), "3": (2, 4.05), "4": (4, np.inf)}
@@ -31,8 +31,7 @@ def check_against_t(
         choice = column_map.choice(reading.column.name) or Choice(None)
         if reading.meaning.plain == "breslow_mm":
             if not choice.unit and _in_another_unit(reading.values(), *ranges.T):
-                question = AskUnit(f"fits {source} only in another unit")
-                reading.outcomes |= dict.fromkeys(reading.unitless, question)
+                reading.ask_for_unit(f"fits {source} only in another unit")
             values = reading.values()
             wrong = (values < ranges[:, 0]) | (values > ranges[:, 1])
         elif reading.meaning.plain == "ulceration":
