@@ -118,7 +118,19 @@ def test_mitoses_per_field_are_not_taken_for_per_mm2():
     ] * 4
 
 
-PIECES = [*"0123456789.,/-+<>=?() ²µ−%", "mm", "pN", "no", "yes", "not ", "mg/L", "IV", "e", "٣"]
+PIECES = [
+    *"0123456789.,/-+<>=?() ²µ−%",
+    "mm",
+    "pN",
+    "no",
+    "yes",
+    "not ",
+    "mg/L",
+    "IV",
+    "e",
+    "٣",
+    "C44.",
+]
 ANY_TEXT = st.one_of(
     st.text(max_size=12), st.lists(st.sampled_from(PIECES), max_size=7).map("".join)
 )

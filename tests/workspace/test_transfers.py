@@ -2,14 +2,15 @@
 
 import csv
 import datetime as dt
+from contextlib import suppress
 from dataclasses import replace
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from PIL import ExifTags, Image
 
-from dermdesk.checklist.findings import Findings
+from dermdesk.checklist.findings import SITES, Findings
 from dermdesk.datasets.catalog import read_cases
 from dermdesk.errors import InputError
 from dermdesk.example.registry import synthetic_registry
@@ -79,6 +80,14 @@ def test_a_date_is_read_as_its_column_writes_it(day, form):
 )
 def test_a_visits_date_in_other_forms(cell):
     assert DateColumn([cell]).read_visit(cell) == DAY
+
+
+@given(st.lists(st.sampled_from([*"0123-./ ١²", "Jan", "2024", "C44.", "hand"])).map("".join))
+@example("C44.١")
+def test_any_cell_gives_a_site_and_a_past_date_or_a_reason(cell):
+    assert site_of(cell) in (None, *SITES)
+    with suppress(InputError):
+        assert (DateColumn([cell]).read_visit(cell) or DAY) <= dt.date.today()
 
 
 @pytest.mark.parametrize("cell", ["1-Mar-24", "23461", "1 Foo 2024", "31 Feb 1961", "May 1961"])

@@ -253,7 +253,7 @@ def subtype(text: str) -> str | None:
 
 
 def site(text: str) -> str | None:
-    code = re.match(r"([CD]\d\d)\.?(\d)", re.sub(r"^(?=44\d$)", "C", text.upper()))
+    code = re.match(r"([CD]\d\d)\.?([0-9])", re.sub(r"^(?=44\d$)", "C", text.upper()))
     if not code:
         folded = fold(text)
         # The back of the hand is not the back, nor is the inner face of the thigh the face.
