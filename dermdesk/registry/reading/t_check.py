@@ -42,7 +42,7 @@ def check_against_t(
             wrong = reading.values() + ulcerated == 1
         else:
             continue
-        if rows := [str(row_numbers[row]) for row in np.flatnonzero(wrong)]:
+        if rows := [str(row_numbers[row]) for row in np.flatnonzero(wrong).tolist()]:
             more = f" and {len(rows) - _ROWS_NAMED:,} more" * (len(rows) > _ROWS_NAMED)
             reading.notes.append(
                 f"does not fit {source} in row{'s' * (len(rows) > 1)} "
