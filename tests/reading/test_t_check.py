@@ -63,3 +63,15 @@ def test_times_under_t_are_no_categories():
     result = imported(["ID|Breslow|t", "A|0.5|35", "B|0.6|204", "C|0.7|4.5", "D|0.4|310"])
     assert values(result, "breslow_mm") == [0.5, 0.6, 0.7, 0.4]
     assert "does not fit “t”" not in notes(result)
+
+
+@pytest.mark.parametrize("codes", ["12345", "56789", "abcde"])
+def test_a_coded_t_column_is_checked_by_what_its_codes_mean(codes):
+    key = dict(zip(codes, (t for _, _, t in TUMOURS), strict=True))
+    rows = [
+        f"{row.rpartition('|')[0]}|{code}" for row, code in zip(sheet()[1:], codes, strict=True)
+    ]
+    result = imported(
+        [HEADER, *rows, f"X|9|0|{codes[0]}"], ColumnMap({"pT": Choice("t_category", values=key)})
+    )
+    assert "“Breslow” does not fit “pT” in row 7," in notes(result)

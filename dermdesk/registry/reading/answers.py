@@ -17,7 +17,7 @@ Settled = dict[str, str | Unreadable]
 def settle(counts: Mapping[str, int], meaning: Meaning, habits: set[str]) -> Settled:
     """`counts` has the column's cells that no key explains. `habits` is from `habits_of`."""
     assert meaning.field
-    if meaning.field.kind is Kind.BINARY and meaning.key != "t_category":
+    if meaning.field.kind is Kind.BINARY:
         settled = _marks(counts, meaning, habits) | _codes(counts, meaning, habits)
         return (
             settled | _node_cells(counts, meaning) if meaning.target == "node_positive" else settled
@@ -26,7 +26,7 @@ def settle(counts: Mapping[str, int], meaning: Meaning, habits: set[str]) -> Set
         codes = _whole_numbers(counts)
         if set(codes.values()) == {0, 1}:
             return dict.fromkeys(codes, Ask("holds only 0 and 1, with no key"))
-    if meaning.field.kind is not Kind.CATEGORY or meaning.key == "stage":
+    if meaning.field.kind is not Kind.CATEGORY or meaning.key in ("stage", "t_category"):
         return {}
     numbers = [text for text in counts if whole_number(text) in range(100)]
     settled = dict.fromkeys(numbers, Ask("is coded as numbers, with no key"))

@@ -308,7 +308,3 @@ def t_category(text: str) -> str:
     if not category:
         raise Unreadable("not a T category")
     return category[1].replace(" ", "")
-
-
-def is_tis(text: str) -> float:
-    return float(t_category(text) == "is")

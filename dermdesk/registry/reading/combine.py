@@ -128,7 +128,7 @@ class SheetFields:
             # Lentigo maligna is in situ, but clinics also write it for its invasive form.
             bare = [fold(t) in value_words("lentigo_in_situ") for t in reading.cells.texts]
             self.values["subtype"][reading.cells.by_row(bare, bool) & ~invasive] = "in_situ"
-        stated = [reading.values() == 1 for reading in self.of("t_category")]
+        stated = [reading.values() == "is" for reading in self.of("t_category")]
         for reading in self.of("breslow_mm"):
             stated.append(reading.cells.by_row(list(map(says_in_situ, reading.cells.texts)), bool))
         for rows in stated:

@@ -26,7 +26,7 @@ _PLAIN: dict[str, Callable[[str], Value]] = {
     "site": cells.site,
     "diagnosis_year": cells.year,
     "ajcc_edition": cells.ajcc_edition,
-    "t_category": cells.is_tis,
+    "t_category": cells.t_category,
 }
 _WITH_TOPIC: dict[str, Callable[[str, Words], Value]] = {
     "lvi": cells.lymphovascular_invasion,

@@ -32,7 +32,7 @@ def read_columns(
     for column, match in matches.items():
         meaning = match.meaning
         binary = meaning.field and meaning.field.kind is Kind.BINARY and not meaning.coding
-        if binary and meaning.key not in (*COUNTS, "n_category", "t_category"):
+        if binary and meaning.key not in (*COUNTS, "n_category"):
             habits |= habits_of(set(cells[column].texts))
     rivals, has_result = defaultdict(list), _has_sentinel_result(matches)
     for column, match in matches.items():

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 
 from dermdesk.registry.fields import FIELDS
-from dermdesk.registry.reading.cells import t_category
 from dermdesk.registry.reading.column_map import Choice, ColumnMap
 from dermdesk.registry.reading.columns import Reading
 from dermdesk.registry.reading.findings import Ask
@@ -23,7 +22,7 @@ def check_against_t(
     stated = next((r for r in readings if r.meaning.plain == "t_category"), None)
     if stated is None:
         return
-    names = [t_category(t) if stated.outcomes[t] == 0 else "" for t in stated.cells.texts]
+    names = [o if isinstance(o, str) else "" for o in map(stated.outcomes.get, stated.cells.texts)]
     ranges = stated.cells.by_row([_THICKNESS.get(n[:1], (np.nan, np.nan)) for n in names], float)
     ulcerated = stated.cells.by_row(list(map(_ulcerated, names)), float)
     source = f"“{stated.column.name}”"
