@@ -235,5 +235,6 @@ def _checklist_changes(before: Assessment, after: Assessment) -> list[Change | s
     if then is not None and since is not None:
         step = round(100 * (since - then))
         estimates = percent(then), percent(since)
-        found.append(Change("Melanoma estimate", *estimates, f"{step:+} points", abs(step) >= 10))
+        moved = f"{step:+} point{'s' * (abs(step) > 1)}" if step else "the same"
+        found.append(Change("Melanoma estimate", *estimates, moved, abs(step) >= 10))
     return found

@@ -41,6 +41,9 @@ def site_of(text: str) -> str | None:
     if found == "limbs":
         parts = vocabulary("values")["limb_parts"]
         return next((p for p in parts if value_words("limb_parts", p).occur_in(folded)), None)
+    # Between the face and its neighbours, only the face brings a caution.
+    if found == "head_and_neck" and value_words("site", "words", "face").occur_in(folded):
+        return "face"
     return found if found in SITES else None
 
 

@@ -104,7 +104,7 @@ def test_an_ambiguous_date_is_not_guessed():
 @pytest.mark.parametrize(
     ("texts", "site"),
     [
-        ("left cheek|Wange links|C44.3|upper lip", "face"),
+        ("left cheek|Wange links|C44.3|upper lip|neck, below ear|scalp/forehead", "face"),
         ("Fußsohle|planta del pie|heel|sole of the foot", "sole"),
         ("Daumennagel|toe nail|subungual, hand", "nail"),
         ("Back of the hand|dos de la main|upper extremity", "arm"),
