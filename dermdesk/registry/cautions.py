@@ -49,6 +49,17 @@ def out_of_range(patient: np.ndarray, others: np.ndarray) -> Iterator[str]:
             yield f"{label(key)} “{field.describe(shown)}” occurs in none of its patients"
 
 
+def limit_caution(below: bool | None) -> str:
+    """`below` is None for a measured thickness."""
+    if below is None:
+        return ""
+    side, fault = ("an upper", "high") if below else ("a lower", "low")
+    return (
+        f"Breslow thickness was given as {side} limit, so the T category and every figure may be "
+        f"too {fault}."
+    )
+
+
 def clinical_cautions(values: Mapping[str, float | str]) -> Iterator[str]:
     found = [key for key in ("palpable_adenopathy", "satellitosis") if values.get(key) == 1]
     if found:

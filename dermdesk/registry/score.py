@@ -68,9 +68,14 @@ class PatientScore:
     # "negative", "positive" or both.
     conformal_set: tuple[str, ...] | None
     similar: tuple[SimilarPatient, ...]
-    # When set, the first of `warnings` says how.
     unlike_registry: bool
-    warnings: tuple[str, ...]
+    # What puts every figure in doubt, to be shown above them.
+    alerts: tuple[str, ...]
+    notes: tuple[str, ...]
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        return self.alerts + self.notes
 
     def to_json(self) -> dict[str, Any]:
         risk, hai = self.nodal_probability, self.hai

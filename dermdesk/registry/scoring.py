@@ -7,7 +7,12 @@ import pandas as pd
 
 from dermdesk.errors import InputError
 from dermdesk.progress import Progress
-from dermdesk.registry.cautions import clinical_cautions, index_cautions, out_of_range
+from dermdesk.registry.cautions import (
+    clinical_cautions,
+    index_cautions,
+    limit_caution,
+    out_of_range,
+)
 from dermdesk.registry.cohort import Cohort, Inputs, describe, label
 from dermdesk.registry.crossfit import hai_permutation_test, held_out_probability
 from dermdesk.registry.indices import Index
@@ -48,7 +53,7 @@ class Scorer:
         self.registry = registry
         self._plan = plan or Plan()
         self._cohort = Cohort.of(registry.frame)
-        self._columns = _columns(registry.frame)
+        self._columns, self._limits = _columns(registry.frame), _thickness_limits(registry)
         self._row_of = {name: row for row, name in enumerate(self._columns["id"])}
         fitted = RegistryIndices.fit(self._cohort)
         # Why nobody gets a nodal probability from this registry, or "".
@@ -66,21 +71,13 @@ class Scorer:
                 "Open your own registry first."
             )
         cohort, compared = Cohort.of(patients.frame), compared_values(patients.frame)
-        columns, limits = _columns(patients.frame), patients.limits
-        below = dict(limits.loc[limits["field"] == "breslow_mm", ["row", "below"]].to_numpy())
+        columns, limits = _columns(patients.frame), _thickness_limits(patients)
         scores = []
         for row, name in enumerate(columns["id"]):
             if progress:
                 progress.report(row / len(patients), f"Patient {row + 1} of {len(patients)}")
-            patient = cohort.take(np.array([row]))
-            score = self._score(name, _known(columns, row), patient, compared[row])
-            if row in below:
-                side, fault = ("an upper", "high") if below[row] else ("a lower", "low")
-                doubt = (
-                    f"Breslow thickness was given as {side} limit, so the T category and every "
-                    f"figure may be too {fault}."
-                )
-                score = replace(score, warnings=(doubt, *score.warnings))
+            patient, values = cohort.take(np.array([row])), _known(columns, row)
+            score = self._score(name, values, patient, compared[row], limits.get(row))
             scores.append(replace(score, synthetic=patients.synthetic))
         return scores
 
@@ -117,7 +114,12 @@ class Scorer:
         return self._reference(RegistryIndices.fit(others, self._whole.fitted), compared)
 
     def _score(
-        self, name: str, values: dict[str, float | str], patient: Cohort, compared: np.ndarray
+        self,
+        name: str,
+        values: dict[str, float | str],
+        patient: Cohort,
+        compared: np.ndarray,
+        below_limit: bool | None,
     ) -> PatientScore:
         own_row = self._own_row(name, compared)
         reference = self._whole if own_row is None else self._without(own_row)
@@ -128,7 +130,10 @@ class Scorer:
         category = t_category(thickness, ulceration, clark, values.get("subtype"))
         unlike = self._why_unlike(reference.neighbourhood, compared)
         similar = self._similar(reference.neighbourhood, compared)
-        warnings = [unlike, category.doubt, *clinical_cautions(values)]
+        # A form that was filled from the registry has only the limit's stand-in.
+        if own_row is not None and thickness == self._columns["breslow_mm"][own_row]:
+            below_limit = self._limits.get(own_row, below_limit)
+        warnings = [category.doubt, *clinical_cautions(values)]
 
         risk, conformal_set = None, None
         if not category.invasive:
@@ -177,7 +182,8 @@ class Scorer:
             conformal_set=conformal_set,
             similar=similar,
             unlike_registry=bool(unlike),
-            warnings=tuple(filter(None, warnings)),
+            alerts=tuple(filter(None, (limit_caution(below_limit), unlike))),
+            notes=tuple(filter(None, warnings)),
         )
 
     def _why_unlike(self, near: Neighbourhood, compared: np.ndarray) -> str:
@@ -209,6 +215,12 @@ class Scorer:
 
 def _columns(frame: pd.DataFrame) -> dict[str, np.ndarray]:
     return {key: frame[key].to_numpy() for key in ("id", *COMPARED)}
+
+
+def _thickness_limits(table: Registry) -> dict[int, bool]:
+    """By row, whether the thickness lies below the limit that was given for it."""
+    limits = table.limits[table.limits["field"] == "breslow_mm"]
+    return dict(zip(limits["row"].tolist(), limits["below"].tolist(), strict=True))
 
 
 def _known(columns: dict[str, np.ndarray], row: int) -> dict[str, float | str]:

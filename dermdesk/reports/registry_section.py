@@ -32,18 +32,16 @@ def registry_section(score: PatientScore) -> list[Flowable]:
     story = [Text("Registry comparison", HEADING), Text(compared_with(score))]
     if entered := entered_values(score):
         story.append(facts(entered, label=0.12))
-    notes = list(score.warnings)
-    if score.unlike_registry:
-        story.append(notice(notes.pop(0), strong=True))
+    story += [notice(alert, strong=True) for alert in score.alerts]
     rows = [[name, Text(value, STRONG), meaning] for name, value, meaning in score_facts(score)]
     story += [
         table(["Result", "", "What it means"], rows, [17, 18, 65], size=8),
         Text(DECISION, CAPTION),
     ]
-    if notes:
+    if score.notes:
         story += [
             Text("Notes", SUBHEADING),
-            *(Text(f"• {note}", _NOTE) for note in notes),
+            *(Text(f"• {note}", _NOTE) for note in score.notes),
             Spacer(0, 5),
         ]
     if score.hai:

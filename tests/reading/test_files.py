@@ -178,6 +178,29 @@ def test_a_clean_table_reads_back_the_same(tmp_path_factory, patients):
     assert read_registry(path).frame.equals(frame)
 
 
+BOUNDED = st.builds(
+    "{}{}".format, st.sampled_from(["", "<", "≤", ">", "≥"]), st.sampled_from(["0.1", "1", "4.25"])
+)
+
+
+@settings(max_examples=30)
+@given(st.lists(st.tuples(BOUNDED, BOUNDED, BOUNDED), min_size=1, max_size=5))
+def test_a_clean_table_keeps_the_reporting_limits(tmp_path_factory, rows):
+    registry = imported(["Breslow (cm)|Mitoses|CRP (mg/L)", *rows]).registry
+    path = tmp_path_factory.mktemp("clean") / "clean.csv"
+    path.write_bytes(clean_csv(registry))
+    back = read_registry(path)
+    assert back.frame.equals(registry.frame)
+    assert set(back.limits.itertuples(False)) == set(registry.limits.itertuples(False))
+    assert not any("Not recognised" in note for note in back.notes)
+
+
+def test_a_value_corrected_in_a_clean_table_outranks_its_limit():
+    result = imported(["id|breslow_mm|breslow_mm_limit", "a|4.1|>4", "b|6.2|>4", "c||>4"])
+    assert result.registry.frame["breslow_mm"].fillna(0).tolist() == [4.1, 6.2, 0]
+    assert result.registry.limits["row"].tolist() == [0]
+
+
 def test_what_the_first_release_saved_still_opens():
     column_map = read_map(SAMPLES / "map-1.json")
     result = imported(["id|CRP|Sex|Age", "a|12|0|50"], column_map)

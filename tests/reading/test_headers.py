@@ -49,7 +49,7 @@ ABOUT_SOMETHING_ELSE = (
     "log Breslow|Ulceration width|Non-ulcerated|No ulceration|LDH upper limit|LDH elevated|"
     "LDH at recurrence|Post-op CRP|Urine glucose|HbA1c|CRP/albumin ratio|Distant metastasis|"
     "Nodal recurrence|Sentinel node size|Node negative|Perineural invasion|Site of recurrence|"
-    "Metastatic site|Tumour number|Lesion ID|Gewicht|Skin type|pathologic_M|Family history|"
+    "Metastatic site|Number of tumours|Gewicht|Skin type|pathologic_M|Family history|"
     "1,25-dihydroxy vitamin D|Vitamin D deficiency|Calcium channel blocker|Date|Tumour size|"
     "Extracapsular nodal extension|Microsatellite instability|Clinical stage|Vital status|"
     "Lymphocytic infiltrate|Tumor-infiltrating lymphocytes|Infiltrat limfocitar|CA 19-9"

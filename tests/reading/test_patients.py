@@ -20,7 +20,13 @@ def test_rows_that_disagree_are_reported():
 
 @pytest.mark.parametrize(
     ("mark", "first", "second"),
-    [("Site", "back", "leg"), ("Subtype", "SSM", "nodular"), ("Year of diagnosis", "2019", "2023")],
+    [
+        ("Site", "back", "leg"),
+        ("Subtype", "SSM", "nodular"),
+        ("Year of diagnosis", "2019", "2023"),
+        ("Lesion no.", "1", "2"),
+        ("Tumor-ID", "T7", "T9"),
+    ],
 )
 def test_one_tumour_fills_no_gap_of_another(mark, first, second):
     rows = [f"ID|{mark}|Breslow|Ulceration|pN|Sex", f"A|{first}|0.5|no||f", f"A|{second}||no|pN1a|"]
@@ -29,6 +35,11 @@ def test_one_tumour_fills_no_gap_of_another(mark, first, second):
     assert found == [[None], [None], [0], ["female"]]
     lost = [cell.cell for cell in result.set_aside if "more than one tumour" in cell.reason]
     assert lost == ["C2", "E3"]
+
+
+def test_rows_with_one_lesion_number_fill_each_others_gaps():
+    result = imported(["ID|Lesion number|Breslow|pN", "A|1|2.1|", "A|1||pN1a"])
+    assert (values(result, "breslow_mm"), values(result, "node_positive")) == ([2.1], [1])
 
 
 def test_operations_on_either_side_of_new_year_are_one_tumours():

@@ -49,6 +49,22 @@ def test_a_limit_on_thickness_is_the_first_note_and_names_its_side(scorer, cell,
     assert fault in limited.warnings[0] and not said(measured, "limit")
 
 
+def test_a_limit_does_not_hide_that_a_patient_is_unlike_the_registry(scorer):
+    (found,) = scorer.score(replace(one_column("Breslow", [">60"]).registry, synthetic=True))
+    limit, unlike = found.alerts
+    assert "lower limit" in limit and "unlike the registry" in unlike
+
+
+def test_a_patient_opened_from_the_registry_keeps_the_note_on_their_limit():
+    registry = one_column("Breslow", [">4", "4.1", *map(str, range(1, 12))]).registry
+    scorer = Scorer(registry, plan=QUICK)
+
+    def warned(name, **edits):
+        return said(scorer.score(one_patient(registry.values_of(name) | edits))[0], "lower limit")
+
+    assert [warned("P1"), warned("P2"), warned("P1", breslow_mm=6.2)] == [True, False, False]
+
+
 def test_a_patient_with_no_values_is_not_called_unusual(scorer):
     assert not score(scorer, **dict.fromkeys(PATIENT)).unlike_registry
 

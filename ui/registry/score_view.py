@@ -33,10 +33,9 @@ class ScoreView(QWidget):
         clear(self._body)
         if not score:
             return
-        notes = list(score.warnings)
-        if score.unlike_registry:
-            self._body.addWidget(Banner("warning", notes.pop(0)))
-        self._body.addWidget(_results(score, notes))
+        for alert in score.alerts:
+            self._body.addWidget(Banner("warning", alert))
+        self._body.addWidget(_results(score))
         if score.similar:
             self._body.addWidget(self._similar(score))
         for index, name in (
@@ -70,7 +69,7 @@ class ScoreView(QWidget):
         return Card("", both)
 
 
-def _results(score: PatientScore, notes: list[str]) -> Card:
+def _results(score: PatientScore) -> Card:
     facts = QGridLayout()
     facts.setHorizontalSpacing(16)
     facts.setColumnStretch(2, 1)
@@ -84,5 +83,5 @@ def _results(score: PatientScore, notes: list[str]) -> Card:
         Label(words.compared_with(score), "muted", wrap=True),
         facts,
         Banner("neutral", words.DECISION),
-        *(Label(f"• {note}", wrap=True) for note in notes),
+        *(Label(f"• {note}", wrap=True) for note in score.notes),
     )

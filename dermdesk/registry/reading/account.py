@@ -39,7 +39,11 @@ class ColumnAccount:
 def column_accounts(imported: Import) -> list[ColumnAccount]:
     """Open questions first, then the columns that were read, then the others."""
     readings = {reading.column: reading for reading in imported.readings}
-    units = {r.unit_column: f"Units of “{r.column.name}”" for r in imported.readings}
+    sides = {
+        column: f"{gives.capitalize()} of “{reading.column.name}”"
+        for reading in imported.readings
+        for column, gives in reading.side_columns.items()
+    }
     accounts = []
     for layout in imported.layouts:
         for column in layout.columns:
@@ -47,7 +51,7 @@ def column_accounts(imported: Import) -> list[ColumnAccount]:
             if reading := readings.get(column):
                 accounts.append(_account(reading, samples, chosen or Choice(reading.meaning.key)))
             elif samples or column.header:
-                label = units.get(column, NOT_READ)
+                label = sides.get(column, NOT_READ)
                 accounts.append(ColumnAccount(column, samples, Choice(None), label))
     return sorted(accounts, key=lambda a: (not a.question, not a.outcome, a.label == NOT_READ))
 

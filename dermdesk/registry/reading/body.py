@@ -7,6 +7,7 @@ from itertools import islice
 from dermdesk.errors import InputError
 from dermdesk.registry.fields import Kind
 from dermdesk.registry.reading.cells import is_unknown, tidy
+from dermdesk.registry.reading.findings import row_list
 from dermdesk.registry.reading.headers import match_header
 from dermdesk.registry.reading.keys import split_key
 from dermdesk.registry.reading.meanings import Meaning
@@ -61,7 +62,7 @@ class Body:
             self.rows.pop()
             skipped.setdefault(_TOTALS, []).insert(0, self.numbers.pop())
         self.notes += [
-            f"Left out as {kind}: {_rows(numbers)}." for kind, numbers in skipped.items()
+            f"Left out as {kind}: {row_list(numbers)}." for kind, numbers in skipped.items()
         ]
 
     def _other_kind(self, row: list[str], first: str, above: str) -> str:
@@ -143,7 +144,7 @@ class Body:
         if max(lengths) > self._width:
             self.rows = [row[: self._width] for row in self.rows]
         if short:
-            self.notes.append(f"The missing last cells count as unknown in {_rows(short)}.")
+            self.notes.append(f"The missing last cells count as unknown in {row_list(short)}.")
 
     def _split_number(self, row: list[str]) -> bool:
         numbers = (i for i, m in self._named.items() if m.field and m.field.kind is Kind.NUMBER)
@@ -176,8 +177,3 @@ def _as_number(cell: str) -> float:
         return float(cell.replace(",", "."))
     except ValueError:
         return 0.0
-
-
-def _rows(numbers: list[int]) -> str:
-    more = f" and {len(numbers) - 8:,} more" if len(numbers) > 8 else ""
-    return f"row{'s' * (len(numbers) > 1)} {', '.join(map(str, sorted(numbers)[:8]))}{more}"

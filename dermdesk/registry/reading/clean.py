@@ -1,8 +1,12 @@
 """A registry as a clean CSV file, and its counts in words."""
 
+from collections import defaultdict
+
 import pandas as pd
 
 from dermdesk.registry.fields import CORE_FIELDS, FIELDS, FURTHER_FIELDS, Field, Kind
+from dermdesk.registry.reading.quantities import Bound, stand_in
+from dermdesk.registry.reading.side_columns import LIMIT_SUFFIX
 from dermdesk.registry.registry import Registry
 from dermdesk.tables.safe_csv import csv_file
 
@@ -13,6 +17,7 @@ def clean_csv(registry: Registry) -> bytes:
     """One row for each patient. The file is itself a registry, and reads back the same."""
     keys = [f.key for f in CORE_FIELDS] + [f.key for f in FURTHER_FIELDS if registry.has(f.key)]
     columns = {key: _cells(registry.frame[key]) for key in keys}
+    columns |= _limit_columns(registry)
     if registry.synthetic:
         columns["synthetic"] = [1] * len(registry)
     return csv_file(list(columns), zip(*columns.values(), strict=True))
@@ -39,6 +44,18 @@ def counts(registry: Registry) -> Counts:
             )
         found.append((described, len(known), brief))
     return found
+
+
+def _limit_columns(registry: Registry) -> dict[str, list[object]]:
+    columns: dict[str, list[object]] = defaultdict(lambda: [None] * len(registry))
+    values = {key: registry.frame[key].to_numpy() for key in registry.limits["field"].unique()}
+    for row, key, below, limit in registry.limits.itertuples(index=False):
+        bounds: tuple[Bound, ...] = ("<", "<=") if below else (">", ">=")
+        for bound in bounds:
+            if stand_in(FIELDS[key], limit, bound) == values[key][row]:
+                columns[key + LIMIT_SUFFIX][row] = f"{bound}{limit:.12g}"
+                break
+    return dict(sorted(columns.items()))
 
 
 def _cells(column: pd.Series) -> list[object]:

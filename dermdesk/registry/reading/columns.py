@@ -73,8 +73,8 @@ class Reading:
     # The distinct cells that hold a number and name no unit, and the note on how they got one.
     unitless: list[str] = field(default_factory=list)
     unit_note: str = ""
-    # The column that gives each cell's unit.
-    unit_column: Column | None = None
+    # The columns that complete its cells, and what they give: "units" or "limits".
+    side_columns: dict[Column, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
 
     @property

@@ -1,9 +1,12 @@
 """What an import could not take as it stood."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from dermdesk.registry.reading.cells import Unreadable
 from dermdesk.tables.grid import column_letter
+
+_MOST_NAMED = 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,3 +32,13 @@ class Ask(Unreadable):
 
 class AskUnit(Ask):
     """The answer is a unit, not a key to the cell."""
+
+
+def first_few(names: Sequence[object]) -> str:
+    more = len(names) - _MOST_NAMED
+    return ", ".join(map(str, names[:_MOST_NAMED])) + f" and {more:,} more" * (more > 0)
+
+
+def row_list(numbers: Iterable[int]) -> str:
+    ordered = sorted(numbers)
+    return f"row{'s' * (len(ordered) > 1)} {first_few(ordered)}"

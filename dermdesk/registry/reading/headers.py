@@ -220,7 +220,8 @@ def _names() -> tuple[dict[str, Match], dict[str, Match]]:
                 exact[name.replace(" ", "")] = match = Match(MEANINGS[key], rank)
                 essence = _essence(name)
                 # "Tumour number" is no patient id, and "date" no date of diagnosis.
-                if key != "id" and essence and (essence == name or " " in essence):
+                is_id = key in ("id", "tumour_number")
+                if not is_id and essence and (essence == name or " " in essence):
                     loose[essence] = match
     return exact, loose
 

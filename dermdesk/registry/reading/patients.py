@@ -59,6 +59,8 @@ def _rows(sheet: SheetFields) -> pd.DataFrame:
             columns[f"{reading.meaning.target}{'<' if side else '>'}"] = reading.cells.by_row(
                 limits, float
             )
+    for reading in sheet.of("tumour_number")[:1]:
+        columns["tumour"] = reading.values()
     rows = pd.DataFrame({key: pd.Series(v, dtype=v.dtype) for key, v in columns.items()})
     has_id = any(reading.match.rank >= Rank.NAME for reading in sheet.of("id"))
     if not has_id and (person := _person(sheet, rows)) is not None:
@@ -114,6 +116,8 @@ def _unshared(
 ) -> pd.DataFrame:
     """Where one tumour's value would fill a gap in another's row."""
     several = differing.filter(_TUMOUR_MARKS).any(axis=1)
+    if "tumour" in rows:
+        several |= rows["tumour"].groupby(rows[key]).transform("nunique") > 1
     if "diagnosis_year" in rows:
         # One tumour's operations may fall on either side of New Year.
         years = rows["diagnosis_year"].groupby(rows[key])

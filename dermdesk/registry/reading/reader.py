@@ -9,7 +9,7 @@ from dermdesk.registry.fields import FIELDS, Domain
 from dermdesk.registry.reading.column_map import Choice, ColumnMap
 from dermdesk.registry.reading.columns import UNANSWERED, Reading
 from dermdesk.registry.reading.combine import SheetFields
-from dermdesk.registry.reading.findings import SetAside
+from dermdesk.registry.reading.findings import SetAside, first_few
 from dermdesk.registry.reading.layout import Layout, find_layout
 from dermdesk.registry.reading.legends import Legends, left_edges
 from dermdesk.registry.reading.meanings import IDENTIFIERS
@@ -21,7 +21,6 @@ from dermdesk.registry.registry import Registry
 from dermdesk.tables.grid import Sheet
 from dermdesk.tables.sheets import read_sheets
 
-_COLUMNS_NAMED = 8
 _CLINICAL = [
     key
     for key, described in FIELDS.items()
@@ -208,15 +207,12 @@ def _notes(sheet: SheetFields, name_the_sheet: bool) -> list[str]:
             notes.append(f"{name} {reading.question}. Those cells were left out.")
         if reading.meaning.key == "clinical_n":
             notes.append(f"{name} was left out: nodal status comes from pathology alone.")
-    read = {
-        column for reading in sheet.readings for column in (reading.column, reading.unit_column)
-    }
+    read = {c for reading in sheet.readings for c in (reading.column, *reading.side_columns)}
     unread = [
         f"“{c.name}”" for c in sheet.layout.columns if c.header and not c.match and c not in read
     ]
     if unread:
-        more = f" and {len(unread) - _COLUMNS_NAMED} more" * (len(unread) > _COLUMNS_NAMED)
-        notes.append(f"Not recognised, and not read: {', '.join(unread[:_COLUMNS_NAMED])}{more}.")
+        notes.append(f"Not recognised, and not read: {first_few(unread)}.")
     if identifiers := [f"“{reading.column.name}”" for reading in sheet.of(*IDENTIFIERS)]:
         notes.append(f"Left out as direct identifiers: {', '.join(identifiers)}.")
     return notes + sheet.notes

@@ -2,22 +2,20 @@
 
 from collections import defaultdict
 
-import numpy as np
-
 from dermdesk.registry.fields import Kind
 from dermdesk.registry.reading.answers import habits_of
 from dermdesk.registry.reading.cells import Unreadable, is_unknown, whole_number
 from dermdesk.registry.reading.column_map import ColumnMap
 from dermdesk.registry.reading.columns import Cells, Reading, read_column
 from dermdesk.registry.reading.findings import Ask, AskUnit
-from dermdesk.registry.reading.headers import Match, Rank, coded_form, fold_header, match_header
+from dermdesk.registry.reading.headers import Match, Rank, coded_form, fold_header
 from dermdesk.registry.reading.identities import identifier_in
 from dermdesk.registry.reading.layout import Column, Layout
 from dermdesk.registry.reading.legends import Legends
 from dermdesk.registry.reading.meanings import IDENTIFIERS, MEANINGS
 from dermdesk.registry.reading.parsers import COUNTS
+from dermdesk.registry.reading.side_columns import SideColumns
 from dermdesk.registry.reading.t_check import check_against_t
-from dermdesk.registry.reading.units import split_units
 from dermdesk.registry.reading.vocabulary import fold, header_words, value_words
 
 
@@ -26,8 +24,8 @@ def read_columns(
 ) -> tuple[list[Reading], list[str]]:
     """The columns to use, and a note on each that was recognised but is passed over."""
     matches = _matches(layout, column_map)
-    units = _unit_columns(layout, matches)
-    cells = {column: Cells(_with_units(layout, column, units.get(column))) for column in matches}
+    sides = SideColumns(layout, matches)
+    cells = {column: Cells(sides.cells(column)) for column in matches}
     habits: set[str] = set()
     for column, match in matches.items():
         meaning = match.meaning
@@ -39,9 +37,9 @@ def read_columns(
         if settled := _second_look(column, match, cells[column], has_result):
             choice = column_map.choice(column.name)
             reading = read_column(column, settled, cells[column], choice, habits, legends)
-            if column in units:
-                reading.unit_column = units[column]
-                reading.notes.append(f"takes its units from “{units[column].name}”")
+            reading.side_columns = sides.of(column)
+            for side, gives in reading.side_columns.items():
+                reading.notes.append(f"takes its {gives} from “{side.name}”")
             rivals[settled.meaning.plain].append(reading)
     used, notes = [], []
     for readings in rivals.values():
@@ -67,37 +65,6 @@ def _matches(layout: Layout, column_map: ColumnMap) -> dict[Column, Match]:
         if match:
             matches[column] = match
     return matches
-
-
-def _unit_columns(layout: Layout, matches: dict[Column, Match]) -> dict[Column, Column]:
-    """Laboratory exports give each value's unit in a column that names it, or in the next one."""
-    found, unit = {}, header_words("@unit")
-    measured = {
-        c: m.meaning for c, m in matches.items() if m.meaning.field and m.meaning.field.units
-    }
-    for column in layout.columns:
-        if column.match or not unit.occur_in(folded := fold_header(column.header)):
-            continue
-        named = match_header(rest := unit.removed_from(folded))
-        sample = fold(" ".join(layout.cells(column)[:200]))
-        # "Deposit (µm)" and "Surgical unit" give no other column's units.
-        if rest and not named and not split_units(sample)[1]:
-            continue
-        owners = [
-            own
-            for own, meaning in measured.items()
-            if (meaning == named.meaning if named else own.index == column.index - 1)
-        ]
-        if owners:
-            found[min(owners, key=lambda own: abs(own.index + 0.5 - column.index))] = column
-    return found
-
-
-def _with_units(layout: Layout, column: Column, units: Column | None) -> np.ndarray:
-    if units is None:
-        return layout.cells(column)
-    pairs = zip(layout.cells(column), layout.cells(units), strict=True)
-    return np.array([f"{v} {unit}" if v.strip()[-1:].isdigit() else v for v, unit in pairs], object)
 
 
 def _second_look(column: Column, match: Match, cells: Cells, has_result: bool) -> Match | None:

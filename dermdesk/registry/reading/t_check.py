@@ -7,12 +7,11 @@ import numpy as np
 from dermdesk.registry.fields import FIELDS
 from dermdesk.registry.reading.column_map import Choice, ColumnMap
 from dermdesk.registry.reading.columns import Reading
-from dermdesk.registry.reading.findings import Ask
+from dermdesk.registry.reading.findings import Ask, row_list
 
 # In mm. The ranges overlap, since AJCC 8 rounds to 0.1 mm and AJCC 6 and 7 do not.
 _THICKNESS = {"1": (0, 1.05), "2": (1, 2.05), "3": (2, 4.05), "4": (4, np.inf)}
 _FEWEST_ROWS = 3
-_ROWS_NAMED = 8
 
 
 def check_against_t(
@@ -41,12 +40,9 @@ def check_against_t(
             wrong = reading.values() + ulcerated == 1
         else:
             continue
-        if rows := [str(row_numbers[row]) for row in np.flatnonzero(wrong).tolist()]:
-            more = f" and {len(rows) - _ROWS_NAMED:,} more" * (len(rows) > _ROWS_NAMED)
-            reading.notes.append(
-                f"does not fit {source} in row{'s' * (len(rows) > 1)} "
-                f"{', '.join(rows[:_ROWS_NAMED])}{more}, and was used as it stands"
-            )
+        if wrong.any():
+            rows = row_list(row_numbers[row] for row in np.flatnonzero(wrong).tolist())
+            reading.notes.append(f"does not fit {source} in {rows}, and was used as it stands")
 
 
 def _ulcerated(name: str) -> float:
