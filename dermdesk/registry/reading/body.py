@@ -18,6 +18,7 @@ from dermdesk.tables.grid import Sheet
 
 NUMERIC = re.compile(r"[-+<>]?[\d.,]+ ?%?")
 KEY_CELL = re.compile(r"\d{1,3} ?= ?\S.*")
+_PLAIN_ID = re.compile(r"(?:# ?|[^\W\d]*-?)\d+\.?")
 
 _TOTALS, _REMARK, _EXAMPLE = "totals", "a remark", "an example"
 _REPEATED, _ANOTHER = "a repeated header", "another table's header"
@@ -74,17 +75,18 @@ class Body:
             words = (text for text in self._values(row) if not text[0].isdigit())
             return "" if any(not NUMERIC.fullmatch(text) for text in words) else _TOTALS
         ids = self._id_cells(row)
+        if ids and _PLAIN_ID.fullmatch(ids[0]) and filled_cells(row) > 1:
+            return ""
         if ids and fold(ids[0]) in value_words("example"):
             return _EXAMPLE
         if ids == [""] and all(map(KEY_CELL.fullmatch, filter(None, map(tidy, row)))):
             return _REMARK
         if kind := self._header_kind(row):
             return kind
-        prose = first[0] in "#*/-" or first[-1] == ":" or first.count(" ") > 1
+        prose = first[0] in "#*/-" or first[-1] == ":" or first.count(" ") > 1 or "=" in first
         alone = len(row) - row.count("") == 1 and not any(map(str.isdigit, first))
-        if (prose or alone) and not (fold(first) and is_unknown(first)) and not self._values(row):
-            return _REMARK
-        return ""
+        cell = first not in ids and _is_bare_answer(first)
+        return _REMARK if (prose or alone) and not (cell or self._values(row)) else ""
 
     def _labels_totals(self, row: list[str], first: str, above: str) -> bool:
         label = value_words("totals_filler").removed_from(
@@ -106,12 +108,16 @@ class Body:
         for index, meaning in self._named.items():
             text = tidy(row[index]) if index < len(row) else ""
             match = match_header(text)
-            if match and not match.meaning.category and not is_value(text, meaning):
+            if not match or match.meaning.category or is_unknown(text):
+                continue
+            if not is_value(text, meaning):
                 old = " ".join(own[index] for own in self._headers if index < len(own))
                 same.append(match.meaning.plain == meaning.plain and _terms(text) <= _terms(old))
         # Ids are all different and slow to match, so they are looked at last.
         ids = map(tidy, self._id_cells(row))
-        if not same or (len(same) == 1 and not any(map(match_header, ids))):
+        if not same or len(self._values(row)) > len(same):
+            return ""
+        if len(same) == 1 and not any(map(match_header, ids)):
             return ""
         return _REPEATED if all(same) else _ANOTHER
 
@@ -165,6 +171,14 @@ class Body:
             abs(sum(_as_number(row[i]) for row in self.rows) - 2 * _as_number(last[i])) < 0.01
             for i in summed
         )
+
+
+def _is_bare_answer(text: str) -> bool:
+    """A cell may say "not available", whereas "NA = not available" is a footnote."""
+    if len(text) == 1:
+        return text.isalpha()
+    footnote = text.count(" ") > 2 or re.search(r"^\*|[=:]", text)
+    return bool(fold(text)) and is_unknown(text) and not footnote
 
 
 def _terms(header: str) -> set[object]:

@@ -82,7 +82,7 @@ def whole_number(text: str) -> int | None:
 
 def yes_or_no(text: str, topic: Words) -> float:
     """Read "ja", "+", "not identified" or, with the topic's words, "non-ulcerated"."""
-    if "?" in text:
+    if "?" in text or re.search(rf"[{DASHES}][ /]*\+|\+[ /]*[{DASHES}]", text):
         raise Unreadable("marked as doubtful")
     if text.strip("()") in ("+", "++", "+++", "✓", "✔", "☑"):
         return 1.0

@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain, islice
+from itertools import chain, islice, zip_longest
 
 import numpy as np
 
@@ -95,6 +95,8 @@ def _main_header(rows: list[list[str]], top: list[int], column_map: ColumnMap) -
         words = [text for text in texts if not NUMERIC.fullmatch(text)]
         if best_score > 1 and len(words) < len(texts):
             break
+        if best is not None and _is_patient(rows[index], rows[best]):
+            continue
         matches = {match.meaning for text in words if (match := match_header(text))}
         score = len(matches) + sum(column_map.choice(text) is not None for text in words)
         # A title may name a field, too, but it has fewer cells than the header below it.
@@ -102,6 +104,20 @@ def _main_header(rows: list[list[str]], top: list[int], column_map: ColumnMap) -
         if score > best_score or (score == best_score and wider):
             best, best_score = index, score
     return best
+
+
+def _is_patient(row: list[str], header: list[str]) -> bool:
+    """Its cells may be names of columns too, as "trunk", "N" and "Clark IV" are."""
+    values = 0
+    for cell, name in zip_longest(map(tidy, row), map(tidy, header), fillvalue=""):
+        if cell and not name:
+            return False
+        match = match_header(name)
+        if match and match.meaning.key not in ("id", "comorbidity") and not is_unknown(cell):
+            if match.meaning.field and not is_value(cell, match.meaning) and len(cell) > 1:
+                return False
+            values += match.meaning.field is not None
+    return values > 0
 
 
 def _meanings(matches: list[Match | None]) -> dict[int, Meaning]:
@@ -118,16 +134,22 @@ def _is_upper_header(rows: list[list[str]], index: int, below: int) -> bool:
 def _is_lower_header(row: list[str], named: dict[int, Meaning]) -> bool:
     """A row of units, keys, other names or codes: whatever it holds, no patient's values."""
     hints = values = others = 0
+    lacks_id = any(m.key == "id" and not filled(row[i : i + 1]) for i, m in named.items())
     for index, text in enumerate(map(tidy, row)):
         meaning = named.get(index)
         if not text or is_unknown(text):
             continue
         rest, units = split_units(fold(text))
-        if (units and rest in ("", "in", "en", "n", "no")) or split_key(text)[1]:
+        is_unit = units and rest in ("", "in", "en", "n", "no")
+        # "1/mm²" and "0.1 mm" are values too, and Y is yes as well as years.
+        if is_unit and meaning and is_value(text, meaning) and not split_key(text)[1]:
+            measured = bool(meaning.field and meaning.field.units)
+            hints, values = hints + (measured and lacks_id), values + (not measured)
+        elif is_unit or split_key(text)[1]:
             hints += meaning is not None
         elif meaning is None:
             values += bool(NUMERIC.fullmatch(text))
-        elif _ANSWER_HINT.fullmatch(text) and meaning.target != "node_positive":
+        elif _hints_at_answers(text, meaning):
             hints += 1
         elif (match := match_header(text)) and match.meaning.plain == meaning.plain:
             # "Ulcerated" is a value as well as a name, so it counts for neither side.
@@ -136,8 +158,14 @@ def _is_lower_header(row: list[str], named: dict[int, Meaning]) -> bool:
             values += whole_number(text) is not None
         elif meaning.key != "comorbidity":
             known = is_value(text, meaning) or text[0].isdigit()
-            values, others = values + known, others + (not known)
+            values, others = values + known, others + (not known and len(text) > 1)
     return hints > values or others >= 3 + 4 * values
+
+
+def _hints_at_answers(text: str, meaning: Meaning) -> bool:
+    """As "yes/no" does. "305U/L" is a value, and so is "0/1" of nodes."""
+    measured = meaning.field and meaning.field.units and is_value(text, meaning)
+    return bool(_ANSWER_HINT.fullmatch(text) and not measured and meaning.target != "node_positive")
 
 
 def _splits_an_answer(header: list[str], row: list[str], named: dict[int, Meaning]) -> bool:

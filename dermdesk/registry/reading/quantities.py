@@ -29,6 +29,9 @@ _FLAG = re.compile(r"(?:^|\s)\(?(?:h|l|high|low)\)?$|\s*[*↑↓!]+$")
 _TRAILING = re.compile(r"(.*?) ?[(,]([^()]+)\)?")
 # Thickness is reported to 0.1 mm, and the T category turns on the side of the limit.
 _THICKNESS_STEP = {"<": -0.1, "<=": 0.0, ">": 0.1, ">=": 0.0}
+_THINNEST_MM = 0.01
+# Nobody gives three decimals of a unit this much finer than the stored one, such as µm or days.
+_FINE_UNIT = 0.1
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,9 @@ class Quantity:
     mark: str = ""
     # "1.234" may also mean 1234.
     may_be_thousands: bool = False
+
+    def is_unsure(self, decimal_marks: set[str]) -> bool:
+        return self.may_be_thousands and self.mark not in decimal_marks
 
 
 def quantity(text: str, field: Field) -> Quantity:
@@ -70,19 +76,29 @@ def quantity(text: str, field: Field) -> Quantity:
     return Quantity(number, bound, _unit(rest, field.key), mark, may_be_thousands)
 
 
-def stored_value(quantity: Quantity, unit: str, field: Field, decimal_marks: set[str]) -> float:
-    """In the stored unit. `decimal_marks` are those that the cell's neighbours are seen to use."""
+def stored_value(
+    quantity: Quantity, unit: str, field: Field, decimal_marks: set[str], formatted: bool = False
+) -> float:
+    """In the stored unit.
+
+    `decimal_marks` are those that the cell's neighbours are seen to use, and `formatted` says that
+    they have three decimals throughout.
+    """
     (low, high), factor = field.plausible, field.units[unit]
     value = round(quantity.number * factor, 6) + 0.0
-    if quantity.may_be_thousands and quantity.mark not in decimal_marks:
+    possible = low <= value <= high and not (quantity.bound == "<" and value == 0)
+    if quantity.is_unsure(decimal_marks):
         thousands = round(quantity.number * 1000 * factor, 6)
         if low <= thousands <= high:
-            if low <= value <= high:
+            if not possible or factor < _FINE_UNIT:
+                return thousands
+            if not formatted:
                 raise Unreadable("may be a decimal or a number of thousands")
-            return thousands
-    if not low <= value <= high or (quantity.bound == "<" and value == 0):
+    if not possible:
         ends = f"{low / factor:.5g} to {high / factor:.5g} {unit}".replace(" /", "/")
         raise Unreadable(f"outside the possible range, {ends}")
+    if field.key == "breslow_mm" and 0 < value < _THINNEST_MM:
+        raise Unreadable(f"under {_THINNEST_MM} mm, which is thinner than a cell")
     return value
 
 

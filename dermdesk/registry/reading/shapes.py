@@ -4,9 +4,11 @@ import re
 from collections.abc import Iterable
 from itertools import pairwise
 
-from dermdesk.registry.reading.cells import tidy
+from dermdesk.registry.reading.cells import is_unknown, tidy
 from dermdesk.registry.reading.headers import Rank, match_header
 from dermdesk.registry.reading.layout import Layout, top_rows
+from dermdesk.registry.reading.units import split_units
+from dermdesk.registry.reading.vocabulary import fold
 from dermdesk.tables.grid import Sheet, column_letter, filled
 
 _FEWEST_FIELDS = 3
@@ -31,6 +33,8 @@ def table_fault(layout: Layout) -> str:
     advice = "Put each table on a sheet of its own, or join them under one header"
     if layout.second_header:
         return f"has a second, different header in row {layout.second_header}. {advice}"
+    if len(layout.columns) == 2 and _is_a_unit(layout.columns[1].header):
+        return "seems to be one column, split at its commas. Add a column of patient ids"
     ids = [c for c in layout.columns if c.match and c.match.meaning.key == "id"]
     for first, second in pairwise(ids):
         left, right = (
@@ -44,7 +48,13 @@ def table_fault(layout: Layout) -> str:
     return ""
 
 
+def _is_a_unit(header: str) -> bool:
+    rest, units = split_units(fold(header))
+    return bool(units) and not rest
+
+
 def count_fields(headers: Iterable[str]) -> int:
     """How many fields these name outright. "Male" and "face" are values too, and do not count."""
-    matches = filter(None, map(match_header, headers))
+    names = (text for text in headers if text[1:] and not (text.isdigit() or is_unknown(text)))
+    matches = filter(None, map(match_header, names))
     return len({m.meaning for m in matches if m.rank >= Rank.NAME and not m.meaning.category})

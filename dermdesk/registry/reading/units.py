@@ -44,3 +44,21 @@ def implied_unit(field: Field, numbers: np.ndarray) -> str:
         if fitting := [u for u in rule["units"] if low <= median * field.units[u] <= high]:
             return fitting[0] if len(fitting) == 1 else ""
     return ""
+
+
+def misfit(field: Field, numbers: np.ndarray, unit: str) -> str:
+    """Whether the column as a whole is too "small" or too "large" for this unit; else empty."""
+    rules, numbers = vocabulary("units"), numbers[numbers > 0]
+    if len(numbers) < 3:
+        return ""
+    if field.key in rules["medians"]:
+        low, high = rules["medians"][field.key]
+    elif implied_unit(field, numbers) not in ("", unit):
+        low, high = rules["inferred"][field.key]["usual"]
+    else:
+        return ""
+    median = np.median(numbers) * field.units[unit]
+    # A few patients may well all have thin tumours.
+    if median < low and (unit != field.unit or len(numbers) >= 8):
+        return "small"
+    return "large" if median > high else ""
