@@ -153,6 +153,8 @@ def _decode(file: BinaryIO, name: str, at_least: int | None) -> Photo:
                 source.seek(1)
         check_pixels(source.size, name)
         _check_tiff(source, length, name)
+        if source.format == "BMP":
+            source.info["icc_profile"] = _bmp_profile(file, head, length)
         image, size = _finish(source, at_least)
         tags = _text_tags(source)
         synthetic = tags.get(Tag.ImageDescription) == SYNTHETIC_MARK
@@ -232,6 +234,16 @@ def _profile(image: Image.Image) -> bytes | None:
         if _exif(image).get_ifd(IFD.Interop)[Interop.InteropIndex] == _DCF_ADOBE_RGB:
             return ADOBE_RGB
     return None
+
+
+def _bmp_profile(file: BinaryIO, head: bytes, length: int) -> bytes:
+    """Pillow passes over the profile that a version 5 header embeds."""
+    if head[14:18] != struct.pack("<I", 124) or head[70:74] != b"DEBM":
+        return b""
+    file.seek(126)
+    start, size = struct.unpack("<II", file.read(8))
+    file.seek(14 + start)
+    return file.read(min(size, length))
 
 
 def _exif(image: Image.Image) -> Image.Exif:

@@ -76,6 +76,16 @@ def png_with_gamma(image, gamma):
     )
 
 
+def bmp_with_profile(image, profile):
+    plain = saved(converted(image, profile), "BMP")
+    pixels = plain[54:]
+    colour = (
+        bytes(16) + b"DEBM" + bytes(52) + struct.pack("<3I", 124 + len(pixels), len(profile), 0)
+    )
+    start = struct.pack("<2s4I", b"BM", 138 + len(pixels) + len(profile), 0, 138, 124)
+    return start + plain[18:54] + colour + pixels + profile
+
+
 def heic(image, **options):
     return saved(image, "HEIF", quality=90, chroma=444, **options)
 
@@ -118,6 +128,7 @@ FORMS = {
     ),
     "PNG": lambda i: saved(i, "PNG"),
     "16-bit PNG": png_of_16_bits,
+    "Adobe RGB BMP": lambda i: bmp_with_profile(i, ADOBE_RGB),
     "PNG with alpha": lambda i: saved(i.convert("RGBA"), "PNG"),
     "translucent PNG": lambda i: saved(
         Image.merge("RGBA", [*i.split(), Image.new("L", i.size, 99)]), "PNG"
