@@ -12,6 +12,7 @@ from dermdesk.tables.grid import Sheet, filled
 from dermdesk.tables.safe_csv import unguard
 
 # One Windows code page for each alphabet: on a few accented words, two would be a coin toss.
+# Mac Roman would even win over UTF-8 in a file with few accents.
 _ENCODINGS = [
     "utf_8",
     "utf_16",
@@ -20,7 +21,6 @@ _ENCODINGS = [
     "utf_16_be",
     "cp1252",
     "latin_1",
-    "mac_roman",
     "cp1251",
     "cp1253",
 ]

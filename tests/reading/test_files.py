@@ -59,6 +59,21 @@ def test_windows_code_pages(tmp_path, encoding, text):
     ]
 
 
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8"])
+@pytest.mark.parametrize(
+    "grid",
+    [
+        [["Subtype", "Épaisseur, µm", "Comorbidity"], ["SSM", "1373", "não"]],
+        [["Patient ID", "Stage", "Vârsta"], ["P1", "IIB", "55"]],
+        [["Patient ID", "Node positive"], ["T1", "não"], ["T2", "não"]],
+        [["Patient ID", "Alter (days)"], ["P1", "19\xa0349"]],
+    ],
+)
+def test_a_file_with_hardly_any_accents_keeps_them(tmp_path, grid, encoding):
+    path = write_text(tmp_path / "r.csv", grid, encoding, delimiter=";")
+    assert read_sheets(path)[0].rows == grid
+
+
 @pytest.mark.parametrize(
     ("encoding", "names"),
     [("cp1251", ["Иванова Анна", "Сергей Попов"]), ("cp1253", ["Νικολάου Ελένη", "Κώστας Βλάχος"])],
