@@ -95,3 +95,9 @@ def test_a_row_with_an_id_is_no_remark():
 def test_one_column_is_not_split_at_its_decimal_commas():
     with pytest.raises(InputError, match="split at its commas"):
         imported(["Breslow|mm", "1|8", "2|5"])
+
+
+def test_numbered_headers_read_as_plain_ones():
+    rows = ["A|61|f|1.5", "B|48|m|2"]
+    numbered = imported(["1. Patient ID|2) Age|2.1. Sex|10.Breslow", *rows]).registry
+    assert numbered.frame.equals(imported(["Patient ID|Age|Sex|Breslow", *rows]).registry.frame)

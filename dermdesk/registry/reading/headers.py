@@ -21,6 +21,8 @@ _LONGEST_HEADER = 250
 _CAMEL_CASE = re.compile(r"(?<=[a-z]{2})(?=[A-Z])")
 # REDCap's column for one box of a question, which does not say what that box means.
 _CHECKBOX = re.compile(r"___\w+$")
+# A form's question: "3. Age", "2.1) Sex".
+_NUMBERED = re.compile(r"^\s*\d\d?(?:\.\d\d?)?[.)]\s*(?=[^\W\d])")
 _BRACKETS = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
 _ANSWERS = re.compile(
     r"\b(?:yes no|no yes|y n|ja nein|nein ja|j n|oui non|non oui|o n|si no|no si|s n|sim nao|"
@@ -75,7 +77,7 @@ def match_header(header: str) -> Match | None:
         return Match(MEANINGS[header.strip()], Rank.NAME)
     if len(header) > _LONGEST_HEADER or _CHECKBOX.search(header):
         return None
-    header = split_key(header)[0]
+    header = split_key(_NUMBERED.sub("", header))[0]
     if coded := _coded_match(header):
         return coded
     header = _BRACKETS.sub(lambda aside: _NORMAL_RANGE.sub(" ", aside[0]), header)
