@@ -73,6 +73,7 @@ def test_thousands_do_not_pass_for_a_column_in_another_unit():
         ("Glucose (mmol/L)", "90|100|60"),
         ("ALP (µkat/L)", "70|60|80"),
         ("LDH", "3.456|4.111|2.987"),
+        ("LDH (U/L)", "3.456|4.111|2.987|3.100|3.250|2.875|5.020|3.333"),
     ],
 )
 def test_a_column_that_does_not_fit_its_unit_is_asked_about(header, cells):
@@ -92,6 +93,11 @@ def test_a_row_with_an_id_is_no_remark():
     assert values(result, "node_positive") == [1, 0]
 
 
+def test_a_row_that_starts_with_a_minus_is_no_remark():
+    result = imported(["Ulceration|ID", "+|Case 1", "-|Case 2", "-|-"])
+    assert values(result, "ulceration") == [1, 0]
+
+
 def test_one_column_is_not_split_at_its_decimal_commas():
     with pytest.raises(InputError, match="split at its commas"):
         imported(["Breslow|mm", "1|8", "2|5"])
@@ -101,3 +107,13 @@ def test_numbered_headers_read_as_plain_ones():
     rows = ["A|61|f|1.5", "B|48|m|2"]
     numbered = imported(["1. Patient ID|2) Age|2.1. Sex|10.Breslow", *rows]).registry
     assert numbered.frame.equals(imported(["Patient ID|Age|Sex|Breslow", *rows]).registry.frame)
+
+
+def test_a_row_of_units_counts_without_ids_too():
+    assert values(imported(["Breslow", "0.1 mm", "12", "8"]), "breslow_mm") == [1.2, 0.8]
+
+
+def test_a_second_header_is_found_though_its_names_are_values_too():
+    rows = ["ID|Breslow|Sex|Site", "A|1.2|m|face", "ID|Breslow (cm)|Male|Face", "B|0.2|1|0"]
+    with pytest.raises(InputError, match="second, different header in row 3"):
+        imported(rows)

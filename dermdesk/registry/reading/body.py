@@ -6,7 +6,7 @@ from itertools import islice
 
 from dermdesk.errors import InputError
 from dermdesk.registry.fields import Kind
-from dermdesk.registry.reading.cells import is_unknown, tidy
+from dermdesk.registry.reading.cells import is_dash, is_unknown, tidy
 from dermdesk.registry.reading.findings import row_list
 from dermdesk.registry.reading.headers import match_header
 from dermdesk.registry.reading.keys import split_key
@@ -85,7 +85,8 @@ class Body:
             return kind
         prose = first[0] in "#*/-" or first[-1] == ":" or first.count(" ") > 1 or "=" in first
         alone = len(row) - row.count("") == 1 and not any(map(str.isdigit, first))
-        cell = first not in ids and _is_bare_answer(first)
+        says_no = is_dash(first) and any(map(str.isalnum, "".join(row)))
+        cell = first not in ids and (says_no or _is_bare_answer(first))
         return _REMARK if (prose or alone) and not (cell or self._values(row)) else ""
 
     def _labels_totals(self, row: list[str], first: str, above: str) -> bool:
@@ -115,9 +116,9 @@ class Body:
                 same.append(match.meaning.plain == meaning.plain and _terms(text) <= _terms(old))
         # Ids are all different and slow to match, so they are looked at last.
         ids = map(tidy, self._id_cells(row))
-        if not same or len(self._values(row)) > len(same):
+        if not same:
             return ""
-        if len(same) == 1 and not any(map(match_header, ids)):
+        if len(same) < max(2, len(self._values(row))) and not any(map(_names_ids, ids)):
             return ""
         return _REPEATED if all(same) else _ANOTHER
 
@@ -171,6 +172,10 @@ class Body:
             abs(sum(_as_number(row[i]) for row in self.rows) - 2 * _as_number(last[i])) < 0.01
             for i in summed
         )
+
+
+def _names_ids(text: str) -> bool:
+    return bool((match := match_header(text)) and match.meaning.key == "id")
 
 
 def _is_bare_answer(text: str) -> bool:

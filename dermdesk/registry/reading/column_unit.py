@@ -45,6 +45,9 @@ def column_unit(
         # Extreme values in the stored unit, each of them possible, are taken at the header's word.
         low, high = described.plausible
         doubtful = unit != described.unit or numbers.min() < low or numbers.max() > high
+        # In the stored unit, no whole clinic's values run into thousands.
+        if unit == described.unit and len(numbers) >= 8 and unsure.mean() > 0.5:
+            readings = (numbers, numbers)
         if doubtful and (fault := _misfit(described, readings, unit)):
             raise AskUnit(f"says {unit}, but its values are too {fault} for that")
         return unit, note

@@ -134,7 +134,7 @@ def _is_upper_header(rows: list[list[str]], index: int, below: int) -> bool:
 def _is_lower_header(row: list[str], named: dict[int, Meaning]) -> bool:
     """A row of units, keys, other names or codes: whatever it holds, no patient's values."""
     hints = values = others = 0
-    lacks_id = any(m.key == "id" and not filled(row[i : i + 1]) for i, m in named.items())
+    lacks_id = not any(m.key == "id" and filled(row[i : i + 1]) for i, m in named.items())
     for index, text in enumerate(map(tidy, row)):
         meaning = named.get(index)
         if not text or is_unknown(text):
