@@ -82,6 +82,11 @@ def test_headers_in_seven_languages(key):
         assert {h: m for h, m in found.items() if m != key} == {}
 
 
+@pytest.mark.parametrize("header", ["Tumour number", "Lesion ID"])
+def test_a_tumours_number_is_no_patient_id(header):
+    assert meaning_of(header) == "tumour_number"
+
+
 def test_a_header_about_something_else_is_not_matched():
     found = {header: meaning_of(header) for header in ABOUT_SOMETHING_ELSE.split("|")}
     assert {header: key for header, key in found.items() if key} == {}

@@ -34,7 +34,7 @@ def column_unit(
         raise AskUnit("seems to hold numbered groups; give a unit only if they are measurements")
     if distinct <= {0, 1, 2} and lists_answers(header):
         raise AskUnit("seems to hold yes and no; give a unit only if they are measurements")
-    readings, note = (numbers, np.where(unsure, 1000 * numbers, numbers)), ""
+    readings, note = [numbers, np.where(unsure, 1000 * numbers, numbers)], ""
     if not (unit := _header_unit(described, header)):
         places = " and ".join(dict.fromkeys(stated.values()))
         unit = _sole_unit(described, set(stated), f", according to {places}")
@@ -47,7 +47,7 @@ def column_unit(
         doubtful = unit != described.unit or numbers.min() < low or numbers.max() > high
         # In the stored unit, no whole clinic's values run into thousands.
         if unit == described.unit and len(numbers) >= 8 and unsure.mean() > 0.5:
-            readings = (numbers, numbers)
+            readings = [numbers]
         if doubtful and (fault := _misfit(described, readings, unit)):
             raise AskUnit(f"says {unit}, but its values are too {fault} for that")
         return unit, note
@@ -64,14 +64,14 @@ def column_unit(
     for usual, count in named.most_common(1):
         if count > len(numbers) + named[described.unit]:
             raise AskUnit(f"is in {usual} in most cells, and gives no unit in others")
-    if fault := _misfit(described, readings[:1], described.unit):
+    if fault := misfit(described, numbers, described.unit):
         raise AskUnit(f"gives no unit, and its values are too {fault} for {described.unit}")
     assumed = described.domain is Domain.HISTOPATHOLOGICAL
     note = f"gives no unit, and was read as {described.unit}".replace("as /", "as per ")
     return described.unit, note * assumed
 
 
-def _misfit(described: Field, readings: tuple[np.ndarray, ...], unit: str) -> str:
+def _misfit(described: Field, readings: list[np.ndarray], unit: str) -> str:
     faults = [misfit(described, numbers, unit) for numbers in readings]
     return faults[0] if all(faults) else ""
 

@@ -108,16 +108,15 @@ def _main_header(rows: list[list[str]], top: list[int], column_map: ColumnMap) -
 
 def _is_patient(row: list[str], header: list[str]) -> bool:
     """Its cells may be names of columns too, as "trunk", "N" and "Clark IV" are."""
-    values = 0
-    for cell, name in zip_longest(map(tidy, row), map(tidy, header), fillvalue=""):
-        if cell and not name:
-            return False
-        match = match_header(name)
-        if match and match.meaning.key not in ("id", "comorbidity") and not is_unknown(cell):
-            if match.meaning.field and not is_value(cell, match.meaning) and len(cell) > 1:
-                return False
-            values += match.meaning.field is not None
-    return values > 0
+    cells, names = list(map(tidy, row)), list(map(tidy, header))
+    if any(cell and not name for cell, name in zip_longest(cells, names)):
+        return False
+    answers = [
+        is_value(cells[index], meaning) or len(cells[index]) == 1
+        for index, meaning in _meanings(list(map(match_header, names[: len(cells)]))).items()
+        if meaning.key not in ("id", "comorbidity") and not is_unknown(cells[index])
+    ]
+    return bool(answers) and all(answers)
 
 
 def _meanings(matches: list[Match | None]) -> dict[int, Meaning]:

@@ -1,6 +1,7 @@
 """Columns that complete another column's measurements, with their units or reporting limits."""
 
 from contextlib import suppress
+from functools import lru_cache
 
 import numpy as np
 
@@ -48,6 +49,7 @@ class SideColumns:
         return cells
 
 
+@lru_cache(maxsize=256)
 def _stands_for(value: str, limit: str, described: Field) -> bool:
     """A value that has been corrected since outranks its limit."""
     with suppress(Unreadable):
